@@ -1,0 +1,178 @@
+// Package network holds the values that methods exchange: networks, points,
+// labels, and the statement and solution of a relaxation.
+//
+// A value is never changed once it has been handed on: its arrays may lie in
+// read-only memory that several processes share.
+package network
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+// MaxNodes is the largest node count, since a node is a 32-bit index.
+const MaxNodes = math.MaxInt32
+
+// A Network is nodes 0 to Nodes-1 and layers of weighted hyperedges over them.
+// Its similarity matrix W has a zero diagonal, and W[i][j] is the total weight
+// of the edges, in any layer and either direction, that hold both i and j.
+type Network struct {
+	Nodes  int
+	Layers []Layer
+}
+
+// A Layer is weighted hyperedges in flat arrays.
+type Layer struct {
+	// Name is what the user calls the layer. It may be empty.
+	Name string
+	// Size is the number of nodes in every edge, or 0 when Offsets gives the sizes.
+	Size int
+	// Offsets has one entry more than there are edges: edge e is
+	// Members[Offsets[e]:Offsets[e+1]]. It is nil when Size is set.
+	Offsets []int64
+	// Members lists the nodes of each edge in turn.
+	Members []int32
+	// Weights has an entry for each edge, or is nil when all weights are 1.
+	Weights []float64
+	// Directed says that each edge, a pair, leads from its first node to its second.
+	Directed bool
+}
+
+// Graph is the undirected network of one layer whose edges are consecutive
+// pairs of ends. Weights may be nil.
+func Graph(nodes int, ends []int32, weights []float64) *Network {
+	return &Network{Nodes: nodes, Layers: []Layer{{Size: 2, Members: ends, Weights: weights}}}
+}
+
+// Hypergraph is the network of one layer with a copy of these edges. Weights may be nil.
+func Hypergraph(nodes int, edges [][]int32, weights []float64) *Network {
+	layer := Layer{Offsets: make([]int64, 1, len(edges)+1), Weights: weights}
+	for _, edge := range edges {
+		layer.Members = append(layer.Members, edge...)
+		layer.Offsets = append(layer.Offsets, int64(len(layer.Members)))
+	}
+	return &Network{Nodes: nodes, Layers: []Layer{layer}}
+}
+
+// Edges is the number of edges.
+func (l *Layer) Edges() int {
+	if l.Size > 0 {
+		return len(l.Members) / l.Size
+	}
+	return max(0, len(l.Offsets)-1)
+}
+
+// Edge is the nodes of edge e, without a copy.
+func (l *Layer) Edge(e int) []int32 {
+	if l.Size > 0 {
+		return l.Members[e*l.Size : (e+1)*l.Size]
+	}
+	return l.Members[l.Offsets[e]:l.Offsets[e+1]]
+}
+
+// Weight is the weight of edge e.
+func (l *Layer) Weight(e int) float64 {
+	if l.Weights == nil {
+		return 1
+	}
+	return l.Weights[e]
+}
+
+// Edges is the number of edges over all layers.
+func (n *Network) Edges() int {
+	total := 0
+	for i := range n.Layers {
+		total += n.Layers[i].Edges()
+	}
+	return total
+}
+
+// Directed reports whether any layer is directed.
+func (n *Network) Directed() bool {
+	for i := range n.Layers {
+		if n.Layers[i].Directed {
+			return true
+		}
+	}
+	return false
+}
+
+// Isolated marks the nodes that lie in no edge.
+func (n *Network) Isolated() []bool {
+	isolated := make([]bool, n.Nodes)
+	for i := range isolated {
+		isolated[i] = true
+	}
+	left := n.Nodes
+	for i := range n.Layers {
+		for _, node := range n.Layers[i].Members {
+			if isolated[node] {
+				isolated[node] = false
+				if left--; left == 0 {
+					return isolated
+				}
+			}
+		}
+	}
+	return isolated
+}
+
+// Validate reports the first way in which n breaks the rules of its type.
+func (n *Network) Validate() error {
+	if n.Nodes < 0 || n.Nodes > MaxNodes {
+		return fmt.Errorf("%d nodes is outside 0 to %d", n.Nodes, MaxNodes)
+	}
+	for i := range n.Layers {
+		if err := n.Layers[i].validate(n.Nodes); err != nil {
+			return fmt.Errorf("layer %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func (l *Layer) validate(nodes int) error {
+	switch {
+	case l.Size < 0, l.Size > 0 && (len(l.Offsets) > 0 || len(l.Members)%l.Size != 0):
+		return fmt.Errorf("%d members and %d offsets do not make edges of size %d", len(l.Members), len(l.Offsets), l.Size)
+	case l.Directed && l.Size != 2:
+		return fmt.Errorf("a directed layer has size 2, not %d", l.Size)
+	case l.Weights != nil && len(l.Weights) != l.Edges():
+		return fmt.Errorf("%d weights for %d edges", len(l.Weights), l.Edges())
+	}
+	if l.Size == 0 {
+		var end int64
+		for e, offset := range l.Offsets {
+			if offset < end || e == 0 && offset != 0 {
+				return fmt.Errorf("offsets must rise from 0, but offset %d is %d", e, offset)
+			}
+			end = offset
+		}
+		if end != int64(len(l.Members)) {
+			return fmt.Errorf("offsets end at %d, but there are %d members", end, len(l.Members))
+		}
+	}
+	strays := parallel.Sum(len(l.Members), 1<<18, func(lo, hi int) float64 {
+		for _, node := range l.Members[lo:hi] {
+			if uint32(node) >= uint32(nodes) {
+				return 1
+			}
+		}
+		return 0
+	})
+	if strays > 0 {
+		return fmt.Errorf("an edge has a node outside 0 to %d", nodes-1)
+	}
+	return finite("weight", l.Weights)
+}
+
+// finite reports the first value that is NaN or infinite.
+func finite(what string, values []float64) error {
+	for i, v := range values {
+		if v-v != 0 {
+			return fmt.Errorf("%s %d is %v", what, i, v)
+		}
+	}
+	return nil
+}

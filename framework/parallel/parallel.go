@@ -1,0 +1,71 @@
+// Package parallel spreads work over threads without changing its result.
+// Chunks, sums and random streams depend on the data alone, never on the
+// thread count, which is GOMAXPROCS.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Workers is the number of threads that Each uses for so many tasks.
+func Workers(tasks int) int { return max(1, min(tasks, runtime.GOMAXPROCS(0))) }
+
+// Each runs body once for every task in [0, tasks). Calls that share a worker
+// index, which lies in [0, Workers(tasks)), never overlap, so it may select
+// scratch space. A panic in body is raised again in the caller.
+func Each(tasks int, body func(worker, task int)) {
+	workers := Workers(tasks)
+	if workers == 1 {
+		for task := range tasks {
+			body(0, task)
+		}
+		return
+	}
+	var (
+		next     atomic.Int64
+		panicked atomic.Pointer[any]
+		helpers  sync.WaitGroup
+	)
+	work := func(worker int) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				next.Store(int64(tasks))
+				panicked.CompareAndSwap(nil, &cause)
+			}
+		}()
+		for task := int(next.Add(1)) - 1; task < tasks; task = int(next.Add(1)) - 1 {
+			body(worker, task)
+		}
+	}
+	for worker := 1; worker < workers; worker++ {
+		helpers.Go(func() { work(worker) })
+	}
+	work(0)
+	helpers.Wait()
+	if cause := panicked.Load(); cause != nil {
+		panic(*cause)
+	}
+}
+
+// Chunks is the number of ranges of at most grain items that cover n items.
+func Chunks(n, grain int) int { return (n + grain - 1) / grain }
+
+// For runs body on consecutive ranges of at most grain items that cover [0, n).
+func For(n, grain int, body func(lo, hi int)) {
+	Each(Chunks(n, grain), func(_, chunk int) {
+		body(chunk*grain, min(n, (chunk+1)*grain))
+	})
+}
+
+// Sum adds the values of part over the ranges of For, in the order of the ranges.
+func Sum(n, grain int, part func(lo, hi int) float64) float64 {
+	parts := make([]float64, Chunks(n, grain))
+	For(n, grain, func(lo, hi int) { parts[lo/grain] = part(lo, hi) })
+	var total float64
+	for _, p := range parts {
+		total += p
+	}
+	return total
+}
