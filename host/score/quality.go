@@ -1,0 +1,135 @@
+package score
+
+import (
+	"math"
+	"slices"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+// Quality holds the scores that need no truth, all taken on the similarity matrix W.
+type Quality struct {
+	// Modularity is Newman's. Edges of negative weight count against it, as in
+	// Gómez, Jensen and Arenas (2009).
+	Modularity float64 `json:"modularity"`
+	// Conductance is the mean, over the communities that have an edge, of the weight
+	// that leaves one over the smaller of its volume and the rest's, on absolute weights.
+	Conductance float64 `json:"conductance"`
+	// Cut is the weight of W between communities.
+	Cut float64 `json:"cut"`
+}
+
+// Of scores labels on a canonical network, in one pass over its edges and
+// without forming W. An unassigned node stands alone, and has no conductance.
+func Of(n *network.Network, labels network.Labels) Quality {
+	communities := span(labels)
+	groups, alone := communities, slices.Clone(labels)
+	for node, label := range labels {
+		if label == network.Unassigned {
+			alone[node] = int32(groups)
+			groups++
+		}
+	}
+	unit := weightUnit(n)
+	flows := flowsOf(n, alone, groups, unit)
+	var volume [2]float64
+	for _, f := range flows {
+		volume[positive] += f[positive].volume()
+		volume[negative] += f[negative].volume()
+	}
+	total := volume[positive] + volume[negative]
+	var q Quality
+	measured := 0
+	for group, f := range flows {
+		for sign, factor := range [2]float64{positive: 1, negative: -1} {
+			if own := f[sign].volume(); own > 0 {
+				q.Modularity += factor * (f[sign].inside - own*(own/volume[sign])) / total
+				q.Cut += factor * f[sign].leaving / 2
+			}
+		}
+		if own := f[positive].volume() + f[negative].volume(); own > 0 && group < communities {
+			measured++
+			if leaving := f[positive].leaving + f[negative].leaving; leaving > 0 {
+				q.Conductance += leaving / max(leaving, min(own, total-own))
+			}
+		}
+	}
+	q.Conductance /= float64(max(1, measured))
+	q.Cut = max(-math.MaxFloat64, min(q.Cut*unit, math.MaxFloat64))
+	return q
+}
+
+// weightUnit is a power of two near the largest weight. Sums in that unit
+// cannot overflow, and round as they would without it.
+func weightUnit(n *network.Network) float64 {
+	largest := 0.0
+	for _, layer := range n.Layers {
+		if layer.Weights == nil {
+			largest = max(largest, 1)
+		}
+		for _, w := range layer.Weights {
+			largest = max(largest, math.Abs(w))
+		}
+	}
+	_, exponent := math.Frexp(largest)
+	return math.Ldexp(1, exponent-1)
+}
+
+// A flow sums the rows of W of one group, within it and beyond it.
+type flow struct{ inside, leaving float64 }
+
+func (f flow) volume() float64 { return f.inside + f.leaving }
+
+// A signedFlow keeps the edges of each sign apart.
+type signedFlow [2]flow
+
+const positive, negative = 0, 1
+
+// flowsOf gives each task one slice of every layer and sums of its own. The
+// number of tasks depends on the data alone, and keeps those sums smaller than the network.
+func flowsOf(n *network.Network, labels network.Labels, groups int, unit float64) []signedFlow {
+	incidences := 0
+	for _, layer := range n.Layers {
+		incidences += len(layer.Members)
+	}
+	parts := make([][]signedFlow, max(1, min(64, incidences/max(1<<16, 16*groups))))
+	parallel.Each(len(parts), func(_, task int) {
+		parts[task] = make([]signedFlow, groups)
+		counts := make([]int32, groups)
+		for i := range n.Layers {
+			layer := &n.Layers[i]
+			for e, end := layer.Edges()*task/len(parts), layer.Edges()*(task+1)/len(parts); e < end; e++ {
+				addEdge(parts[task], counts, labels, layer.Edge(e), layer.Weight(e)/unit)
+			}
+		}
+	})
+	for _, part := range parts[1:] {
+		for group := range part {
+			for sign, f := range part[group] {
+				parts[0][group][sign].inside += f.inside
+				parts[0][group][sign].leaving += f.leaving
+			}
+		}
+	}
+	return parts[0]
+}
+
+// addEdge leaves counts as it finds them: all zero.
+func addEdge(flows []signedFlow, counts []int32, labels network.Labels, edge []int32, weight float64) {
+	sign := positive
+	if weight < 0 {
+		sign, weight = negative, -weight
+	}
+	for _, node := range edge {
+		counts[labels[node]]++
+	}
+	for _, node := range edge {
+		if group := labels[node]; counts[group] > 0 {
+			own, f := float64(counts[group]), &flows[group][sign]
+			f.inside += weight * own * (own - 1)
+			f.leaving += weight * own * (float64(len(edge)) - own)
+			counts[group] = 0
+		}
+	}
+}
