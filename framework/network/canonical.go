@@ -1,0 +1,229 @@
+package network
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+// edgeGrain is the number of edges that a thread takes at a time.
+const edgeGrain = 1 << 16
+
+// Canonical is the one way of writing n that does not depend on the order of
+// its edges. In each layer:
+//
+//   - a node counts once in an edge, and the nodes of an undirected edge rise;
+//   - there is no edge of fewer than two nodes, and none of weight 0;
+//   - the edges rise in dictionary order, and repeats have been added up;
+//   - Size is set if all sizes are equal, and Weights is nil if all are 1.
+//
+// It never changes n, and returns n itself if that is canonical already.
+func (n *Network) Canonical() *Network {
+	out := n
+	for i := range n.Layers {
+		if n.Layers[i].canonical() {
+			continue
+		}
+		if out == n {
+			out = &Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}
+		}
+		l := &out.Layers[i]
+		l.Offsets, l.Members, l.Weights = slices.Clone(l.Offsets), slices.Clone(l.Members), slices.Clone(l.Weights)
+		l.Canonicalize(n.Nodes)
+	}
+	return out
+}
+
+// Undirected is the canonical network with the edges of n and no directions.
+// Reciprocal edges add.
+func (n *Network) Undirected() *Network {
+	if !n.Directed() {
+		return n.Canonical()
+	}
+	out := &Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}
+	for i := range out.Layers {
+		out.Layers[i].Directed = false
+	}
+	return out.Canonical()
+}
+
+// Changes counts what a layer lost in becoming canonical.
+type Changes struct {
+	// Loops are the edges dropped for having fewer than two distinct nodes.
+	Loops int `json:"loops"`
+	// Zeros are the edges dropped because their weight, or their total weight, is 0.
+	Zeros int `json:"zero_weights"`
+	// RepeatedEdges are the edges added to an equal one.
+	RepeatedEdges int `json:"repeated_edges"`
+	// RepeatedNodes are the second and later mentions of a node in an edge that was kept.
+	RepeatedNodes int `json:"repeated_nodes"`
+}
+
+// Canonicalize makes a layer over so many nodes canonical in place. It is for
+// the code that built the layer, before handing it on.
+func (l *Layer) Canonicalize(nodes int) Changes {
+	var changes Changes
+	if l.sortMembers() {
+		l.prune(&changes)
+	}
+	l.simplify()
+	if !l.everyEdge(l.rising) {
+		l.sortEdges(nodes, &changes)
+		l.simplify()
+	}
+	return changes
+}
+
+func (l *Layer) canonical() bool {
+	simple := *l
+	simple.simplify()
+	if simple.Size != l.Size || (simple.Weights == nil) != (l.Weights == nil) {
+		return false
+	}
+	return l.everyEdge(func(lo, hi int) bool { return l.rising(lo, hi) && l.proper(lo, hi) })
+}
+
+// everyEdge reports whether test holds on all ranges of edges. It stops early when not.
+func (l *Layer) everyEdge(test func(lo, hi int) bool) bool {
+	var failed atomic.Bool
+	parallel.For(l.Edges(), edgeGrain, func(lo, hi int) {
+		if !failed.Load() && !test(lo, hi) {
+			failed.Store(true)
+		}
+	})
+	return !failed.Load()
+}
+
+// rising reports whether each edge of a range comes after the edge before it.
+func (l *Layer) rising(lo, hi int) bool {
+	for e := max(lo, 1); e < hi; e++ {
+		before, edge := l.Edge(e-1), l.Edge(e)
+		i, shared := 0, min(len(before), len(edge))
+		for i < shared && before[i] == edge[i] {
+			i++
+		}
+		if i == len(edge) || i < shared && before[i] > edge[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// proper reports whether each edge of a range has a weight and two or more
+// distinct nodes, which rise unless it is directed.
+func (l *Layer) proper(lo, hi int) bool {
+	if l.Weights != nil && slices.Contains(l.Weights[lo:hi], 0) {
+		return false
+	}
+	for e := lo; e < hi; e++ {
+		edge := l.Edge(e)
+		if len(edge) < 2 {
+			return false
+		}
+		for i, node := range edge[1:] {
+			if node == edge[i] || !l.Directed && node < edge[i] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// sortMembers makes the nodes of each undirected edge rise, and reports
+// whether any edge is then not proper.
+func (l *Layer) sortMembers() bool {
+	var improper atomic.Bool
+	parallel.For(l.Edges(), edgeGrain/4, func(lo, hi int) {
+		if !l.Directed {
+			for e := lo; e < hi; e++ {
+				// The small sizes go without branches, which would be mispredicted.
+				switch m := l.Edge(e); len(m) {
+				case 2:
+					m[0], m[1] = min(m[0], m[1]), max(m[0], m[1])
+				case 3:
+					a, b, c := min(m[0], m[1]), max(m[0], m[1]), m[2]
+					m[0], m[1], m[2] = min(a, c), max(a, min(b, c)), max(b, c)
+				case 4:
+					a, b, c, d := min(m[0], m[1]), max(m[0], m[1]), min(m[2], m[3]), max(m[2], m[3])
+					p, q := max(a, c), min(b, d)
+					m[0], m[1], m[2], m[3] = min(a, c), min(p, q), max(p, q), max(b, d)
+				default:
+					slices.Sort(m)
+				}
+			}
+		}
+		if !improper.Load() && !l.proper(lo, hi) {
+			improper.Store(true)
+		}
+	})
+	return improper.Load()
+}
+
+// prune drops repeated nodes, and then the edges that are not proper.
+func (l *Layer) prune(changes *Changes) {
+	edges, size, offsets := l.Edges(), l.Size, l.Offsets
+	if size > 2 {
+		offsets = make([]int64, edges+1)
+	}
+	kept, from, to := 0, 0, 0
+	for e := range edges {
+		end := from + size
+		if size == 0 {
+			end = int(offsets[e+1])
+		}
+		edge, start := l.Members[from:end], to
+		from = end
+		for _, node := range edge {
+			if to == start || node != l.Members[to-1] {
+				l.Members[to] = node
+				to++
+			}
+		}
+		switch {
+		case to-start < 2:
+			changes.Loops++
+			to = start
+		case l.Weight(e) == 0:
+			changes.Zeros++
+			to = start
+		default:
+			changes.RepeatedNodes += len(edge) - (to - start)
+			if l.Weights != nil {
+				l.Weights[kept] = l.Weights[e]
+			}
+			if kept++; len(offsets) > 0 {
+				offsets[kept] = int64(to)
+			}
+		}
+	}
+	l.Members = l.Members[:to]
+	if l.Weights != nil {
+		l.Weights = l.Weights[:kept]
+	}
+	if len(offsets) > 0 {
+		l.Size, l.Offsets = 0, offsets[:kept+1]
+	}
+}
+
+// simplify leaves out the arrays that say nothing, and writes to none. A layer
+// without edges has size 2, unless it has been given a larger one.
+func (l *Layer) simplify() {
+	if !slices.ContainsFunc(l.Weights, func(w float64) bool { return w != 1 }) {
+		l.Weights = nil
+	}
+	if l.Edges() == 0 {
+		l.Size, l.Offsets = max(l.Size, 2), nil
+	}
+	if l.Size > 0 {
+		l.Offsets = nil
+		return
+	}
+	size := l.Offsets[1]
+	for e, offset := range l.Offsets {
+		if size == 0 || offset != int64(e)*size {
+			return
+		}
+	}
+	l.Size, l.Offsets = int(size), nil
+}

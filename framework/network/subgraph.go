@@ -1,0 +1,171 @@
+package network
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+// Components labels each node with its connected component, over all layers and
+// ignoring direction, numbered by size. An isolated node is a component.
+func (n *Network) Components() Labels {
+	sets := make(forest, n.Nodes)
+	for node := range sets {
+		sets[node] = int32(node)
+	}
+	var joined atomic.Int64
+	for i := range n.Layers {
+		l := &n.Layers[i]
+		l.everyEdge(func(lo, hi int) bool {
+			var joins int64
+			for e := lo; e < hi; e++ {
+				edge := l.Edge(e)
+				for j := 1; j < len(edge); j++ {
+					if sets.join(edge[0], edge[j]) {
+						joins++
+					}
+				}
+			}
+			return joined.Add(joins) < int64(n.Nodes)-1
+		})
+	}
+	for node, parent := range sets {
+		sets[node] = sets[parent]
+	}
+	return Labels(sets).BySize()
+}
+
+// A forest holds disjoint sets that several threads may join at once. A parent
+// is never later than its child, so the root of a set is its first node.
+type forest []int32
+
+func (f forest) root(node int32) int32 {
+	for {
+		parent := atomic.LoadInt32(&f[node])
+		above := atomic.LoadInt32(&f[parent])
+		if above == parent {
+			return parent
+		}
+		atomic.StoreInt32(&f[node], above)
+		node = above
+	}
+}
+
+// join unites the sets of two nodes, and reports whether they were apart.
+func (f forest) join(a, b int32) bool {
+	for {
+		if a, b = f.root(a), f.root(b); a == b {
+			return false
+		}
+		if later := max(a, b); atomic.CompareAndSwapInt32(&f[later], later, min(a, b)) {
+			return true
+		}
+	}
+}
+
+// Split is the canonical subnetwork induced by each label up to the largest,
+// with all the layers of n. Node i of parts[c] is node members[c][i] of n, and
+// those rise. A hyperedge keeps its nodes inside a part if they are two or more.
+// An unassigned node is in no part.
+func (n *Network) Split(labels Labels) (parts []*Network, members [][]int32) {
+	for _, size := range labels.Sizes() {
+		parts = append(parts, &Network{Nodes: size, Layers: make([]Layer, len(n.Layers))})
+		members = append(members, make([]int32, 0, size))
+	}
+	places := make([]place, n.Nodes)
+	for node, label := range labels {
+		places[node] = Unassigned
+		if label != Unassigned {
+			places[node] = place(label)<<32 | place(len(members[label]))
+			members[label] = append(members[label], int32(node))
+		}
+	}
+	for i := range n.Layers {
+		for c, layer := range n.Layers[i].split(places, len(parts)) {
+			parts[c].Layers[i] = layer
+		}
+	}
+	parallel.Each(len(parts), func(_, c int) {
+		for i := range parts[c].Layers {
+			parts[c].Layers[i].Canonicalize(parts[c].Nodes)
+		}
+	})
+	return parts, members
+}
+
+// A place is a node's part, in the upper half, and its index there.
+type place int64
+
+func (p place) part() int { return int(p >> 32) }
+
+// split counts the pieces of l that fall in each part, and then copies them.
+func (l *Layer) split(places []place, parts int) []Layer {
+	type cursor struct{ edge, member int }
+	stripes := parallel.Workers(parallel.Chunks(l.Edges(), max(edgeGrain, parts)))
+	next := make([][]cursor, stripes)
+	parallel.Each(stripes, func(_, s int) {
+		counts := make([]cursor, parts, parts+8) // The spare keeps threads off each other's cache lines.
+		l.pieces(places, s, stripes, func(_ int, piece []place) {
+			count := &counts[piece[0].part()]
+			count.edge++
+			count.member += len(piece)
+		})
+		next[s] = counts
+	})
+	layers := make([]Layer, parts)
+	for c := range layers {
+		var total cursor
+		for _, counts := range next {
+			counts[c], total = total, cursor{total.edge + counts[c].edge, total.member + counts[c].member}
+		}
+		layers[c] = Layer{Name: l.Name, Size: l.Size, Directed: l.Directed, Members: make([]int32, total.member)}
+		if l.Size == 0 || total.member != total.edge*l.Size {
+			layers[c].Size, layers[c].Offsets = 0, make([]int64, total.edge+1)
+		}
+		if l.Weights != nil {
+			layers[c].Weights = make([]float64, total.edge)
+		}
+	}
+	parallel.Each(stripes, func(_, s int) {
+		l.pieces(places, s, stripes, func(e int, piece []place) {
+			to, at := &layers[piece[0].part()], &next[s][piece[0].part()]
+			for _, p := range piece {
+				to.Members[at.member] = int32(p)
+				at.member++
+			}
+			if to.Weights != nil {
+				to.Weights[at.edge] = l.Weights[e]
+			}
+			if at.edge++; to.Offsets != nil {
+				to.Offsets[at.edge] = int64(at.member)
+			}
+		})
+	})
+	return layers
+}
+
+// pieces visits, for each edge of one stripe, every group of two or more of
+// its nodes that share a part.
+func (l *Layer) pieces(places []place, stripe, stripes int, visit func(e int, piece []place)) {
+	found := make([]place, 0, 16)
+	for e, end := l.Edges()*stripe/stripes, l.Edges()*(stripe+1)/stripes; e < end; e++ {
+		found = found[:0]
+		mixed := false
+		for _, node := range l.Edge(e) {
+			found = append(found, places[node])
+			mixed = mixed || places[node].part() != found[0].part()
+		}
+		if mixed && len(found) > 2 {
+			slices.Sort(found)
+		}
+		for lo, hi := 0, 1; lo < len(found); lo, hi = hi, hi+1 {
+			for hi < len(found) && found[hi].part() == found[lo].part() {
+				hi++
+			}
+			if hi-lo >= 2 && found[lo] != Unassigned {
+				visit(e, found[lo:hi])
+			}
+		}
+	}
+}
