@@ -1,0 +1,87 @@
+// Package weights is the transform weights.
+package weights
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+type params struct {
+	Scheme string `default:"raw" choices:"raw,binary,log,ranks,size" help:"w itself, 1, log2(1 + w), its rank in its layer scaled to mean 1, or w / (nodes in the edge - 1)"`
+}
+
+// Component declares the transform.
+func Component() framework.Component {
+	return framework.NewTransform("weights", "Reweigh the edges. Each keeps its sign.", reweigh)
+}
+
+func reweigh(ctx context.Context, in framework.TransformInput, p params) (*framework.Network, error) {
+	out := in.Network
+	for i := range in.Network.Layers {
+		if weights, changed := reweighed(&in.Network.Layers[i], p.Scheme); changed {
+			if out == in.Network {
+				out = &framework.Network{Nodes: out.Nodes, Layers: slices.Clone(out.Layers)}
+			}
+			out.Layers[i].Weights = weights
+		}
+	}
+	return out, ctx.Err()
+}
+
+// reweighed relies on every scheme but size leaving a layer of ones as it is.
+func reweighed(layer *framework.Layer, scheme string) (weights []float64, changed bool) {
+	switch {
+	case scheme == "size" && layer.Size != 2:
+		return mapped(layer, func(e int, w float64) float64 { return w / float64(max(1, len(layer.Edge(e))-1)) }), true
+	case scheme == "size", scheme == "raw", len(layer.Weights) == 0:
+		return nil, false
+	case scheme == "log":
+		return mapped(layer, func(_ int, w float64) float64 { return math.Log1p(w) / math.Ln2 }), true
+	case scheme == "ranks":
+		return ranks(layer), true
+	case slices.Min(layer.Weights) > 0:
+		return nil, true
+	}
+	return mapped(layer, func(int, float64) float64 { return 1 }), true
+}
+
+// mapped applies a function to the magnitude of each weight but 0.
+func mapped(layer *framework.Layer, magnitude func(e int, w float64) float64) []float64 {
+	weights := make([]float64, layer.Edges())
+	parallel.For(len(weights), 1<<15, func(lo, hi int) {
+		for e := lo; e < hi; e++ {
+			if w := layer.Weight(e); w != 0 {
+				weights[e] = math.Copysign(magnitude(e, math.Abs(w)), w)
+			}
+		}
+	})
+	return weights
+}
+
+// ranks gives tied magnitudes the mean of their ranks.
+func ranks(layer *framework.Layer) []float64 {
+	sorted := make([]float64, 0, len(layer.Weights))
+	for _, w := range layer.Weights {
+		if w != 0 {
+			sorted = append(sorted, math.Abs(w))
+		}
+	}
+	slices.Sort(sorted)
+	// The copies of distinct[i] lie from starts[i] to starts[i+1].
+	var starts []int
+	for i, w := range sorted {
+		if i == 0 || w != sorted[i-1] {
+			starts = append(starts, i)
+		}
+	}
+	count := len(sorted)
+	starts, distinct := append(starts, count), slices.Compact(sorted)
+	return mapped(layer, func(_ int, w float64) float64 {
+		i, _ := slices.BinarySearch(distinct, w)
+		return float64(starts[i]+1+starts[i+1]) / float64(count+1)
+	})
+}
