@@ -13,6 +13,8 @@ import (
 // ErrUnknown is wrapped by the error for a name that no component has.
 var ErrUnknown = errors.New("no component")
 
+func unknown(name string) error { return framework.Refuse("%w %q", ErrUnknown, name) }
+
 // Local is a Caller that runs its components in this process, for Go programs
 // and tests that trust them.
 type Local []framework.Component
@@ -20,7 +22,7 @@ type Local []framework.Component
 func (l Local) find(name string) (framework.Component, error) {
 	at := slices.IndexFunc(l, func(c framework.Component) bool { return c.Name == name })
 	if at < 0 {
-		return framework.Component{}, framework.Refuse("%w %q", ErrUnknown, name)
+		return framework.Component{}, unknown(name)
 	}
 	return l[at], nil
 }
@@ -46,8 +48,12 @@ func (l Local) Call(ctx context.Context, name string, request *framework.Request
 	if err != nil {
 		return nil, Usage{}, err
 	}
+	complete := *request
+	if complete.Similarity, err = similarityFor(component.Description, request, 0); err != nil {
+		return nil, Usage{}, fmt.Errorf("%s: %w", name, err)
+	}
 	start := time.Now()
-	response, err := component.Run(ctx, request, observe)
+	response, err := component.Run(ctx, &complete, observe)
 	usage := Usage{Wall: time.Since(start)}
 	if err == nil {
 		err = response.Validate(component.Role, request)
