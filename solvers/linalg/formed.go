@@ -1,0 +1,67 @@
+package linalg
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+// entryGrain is the number of entries in one task of a sparse product.
+const entryGrain = 1 << 15
+
+// formed is a matrix in compressed rows.
+type formed struct {
+	*network.Matrix
+	// cuts divides the rows into tasks of about equal work.
+	cuts    []int
+	singles func() []float32
+}
+
+// FromMatrix is the operator of m, whose arrays it shares. Nil values stand for ones.
+func FromMatrix(m *network.Matrix) Operator {
+	if !slices.ContainsFunc(m.Values, func(v float64) bool { return v != 1 }) {
+		m = &network.Matrix{Offsets: m.Offsets, Columns: m.Columns}
+	}
+	return &formed{m, cutRows(m.Offsets, entryGrain), sync.OnceValue(func() []float32 { return convert[float32](m.Values) })}
+}
+
+// cutRows is the first row of each run of about grain rows and entries, and then the row count.
+func cutRows(offsets []int64, grain int64) []int {
+	cuts := []int{0}
+	for row := 1; row < len(offsets); row++ {
+		first := cuts[len(cuts)-1]
+		if offsets[row]-offsets[first]+int64(row-first) >= grain || row == len(offsets)-1 {
+			cuts = append(cuts, row)
+		}
+	}
+	return cuts
+}
+
+func (f *formed) Size() int { return f.Rows() }
+
+func (f *formed) Apply(dst, src []float64) {
+	src = src[:f.Rows()]
+	parallel.Each(len(f.cuts)-1, func(_, task int) {
+		lo, hi := f.cuts[task], f.cuts[task+1]
+		gatherVector(dst[lo:hi], src, f.Offsets[lo:hi+1], f.Columns, f.Values)
+	})
+}
+
+func (f *formed) ApplyPanel(dst, src []float32) {
+	src, values := src[:f.Rows()*Lanes], f.singles()
+	parallel.Each(len(f.cuts)-1, func(_, task int) {
+		lo, hi := f.cuts[task], f.cuts[task+1]
+		gatherPanel(dst[lo*Lanes:hi*Lanes], src, f.Offsets[lo:hi+1], f.Columns, values)
+	})
+}
+
+// Formed is the matrix behind an operator of FromMatrix, or of FromNetwork where
+// it formed W. It is nil for any other.
+func Formed(op Operator) *network.Matrix {
+	if f, ok := op.(*formed); ok {
+		return withOnes(*f.Matrix)
+	}
+	return nil
+}

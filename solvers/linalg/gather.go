@@ -1,0 +1,34 @@
+package linalg
+
+// gatherVector sets dst to the product of some compressed rows with src. Nil values stand for ones.
+func gatherVector(dst, src []float64, offsets []int64, columns []int32, values []float64) {
+	for row := range dst {
+		var sum float64
+		if lo, hi := offsets[row], offsets[row+1]; values == nil {
+			for _, column := range columns[lo:hi] {
+				sum += src[column]
+			}
+		} else {
+			for i, column := range columns[lo:hi] {
+				sum += values[lo+int64(i)] * src[column]
+			}
+		}
+		dst[row] = sum
+	}
+}
+
+// gatherPanel is gatherVector for panels.
+func gatherPanel(dst, src []float32, offsets []int64, columns []int32, values []float32) {
+	for row := range len(offsets) - 1 {
+		var s0, s1, s2, s3, s4, s5, s6, s7 float32
+		for at := offsets[row]; at < offsets[row+1]; at++ {
+			x, v := (*[Lanes]float32)(src[int(columns[at])*Lanes:]), float32(1)
+			if values != nil {
+				v = values[at]
+			}
+			s0, s1, s2, s3 = s0+v*x[0], s1+v*x[1], s2+v*x[2], s3+v*x[3]
+			s4, s5, s6, s7 = s4+v*x[4], s5+v*x[5], s6+v*x[6], s7+v*x[7]
+		}
+		*(*[Lanes]float32)(dst[row*Lanes:]) = [Lanes]float32{s0, s1, s2, s3, s4, s5, s6, s7}
+	}
+}

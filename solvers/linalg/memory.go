@@ -1,0 +1,79 @@
+package linalg
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+// streamGrain is the number of items in one task of a pass that only streams memory.
+const streamGrain = 1 << 15
+
+type number interface {
+	Float | int | int32 | int64
+}
+
+// Make is make([]T, n), on huge pages where the array is large and the system
+// has them. They cost less to touch first and to read at random.
+func Make[T any](n int) []T {
+	s := make([]T, n)
+	if bytes := n * sizeOf[T](); bytes >= 2<<20 {
+		adviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), bytes))
+	}
+	return s
+}
+
+func sizeOf[T any]() int {
+	var zero T
+	return int(unsafe.Sizeof(zero))
+}
+
+// Constant is a vector of n equal values.
+func Constant(n int, value float64) []float64 {
+	v := Make[float64](n)
+	parallel.For(n, streamGrain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			v[i] = value
+		}
+	})
+	return v
+}
+
+// convert is a copy of from in another type. It keeps nil.
+func convert[To, From number](from []From) []To {
+	if from == nil {
+		return nil
+	}
+	to := Make[To](len(from))
+	parallel.For(len(from), streamGrain, func(lo, hi int) {
+		for i, v := range from[lo:hi] {
+			to[lo+i] = To(v)
+		}
+	})
+	return to
+}
+
+// scratch lends arrays, so that products allocate once and may still run concurrently.
+type scratch struct {
+	sync.Mutex
+	free [][]float64
+}
+
+// borrow is n values of any content, and the function that gives them back.
+func borrow[T Float](s *scratch, n int) (values []T, release func()) {
+	var words []float64
+	s.Lock()
+	if last := len(s.free) - 1; last >= 0 {
+		words, s.free = s.free[last], s.free[:last]
+	}
+	s.Unlock()
+	if need := n*sizeOf[T]()/8 + 1; len(words) < need {
+		words = Make[float64](need)
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&words[0])), n), func() {
+		s.Lock()
+		defer s.Unlock()
+		s.free = append(s.free, words)
+	}
+}
