@@ -15,8 +15,26 @@ import (
 	"github.com/coterie/coterie/framework/network"
 )
 
+// parts are the other programs that the test binary can play, by its first argument.
+var parts = map[string]func(args []string){
+	"named": func(names []string) {
+		var named []framework.Component
+		for _, name := range names {
+			named = append(named, partitioner(name, func(context.Context, framework.PartitionInput) error { return nil }))
+		}
+		framework.Serve(named...)
+	},
+	"rogue": func([]string) { framework.Serve(rogues()...) },
+	"liar":  func([]string) { serveLies() },
+	"host":  playHost,
+}
+
 func TestMain(m *testing.M) {
 	if ServeIfAsked(components) {
+		return
+	}
+	if len(os.Args) > 1 && parts[os.Args[1]] != nil {
+		parts[os.Args[1]](os.Args[2:])
 		return
 	}
 	dir, err := os.MkdirTemp("", "home")

@@ -1,10 +1,9 @@
 package launch
 
 import (
-	"errors"
-
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/solvers/linalg"
 )
 
 // similarityFor is the request's W if the component needs it, and else nil.
@@ -18,6 +17,12 @@ func similarityFor(component framework.Description, r *framework.Request, limit 
 	return similarityOf(r.Network, limit)
 }
 
-func similarityOf(*framework.Network, int64) (*network.Matrix, error) {
-	return nil, errors.New("the request has no similarity matrix")
+// similarityOf forms W, unless it may pass a limit above 0: a few large hyperedges can make it vast.
+func similarityOf(n *framework.Network, limit int64) (*network.Matrix, error) {
+	const entryBytes = 12
+	if entries := linalg.SimilarityEntries(n); limit > 0 && entries > limit/entryBytes {
+		return nil, framework.Refuse("the similarity matrix needs up to %d MiB, and there is room for %d MiB; use a method that works on the edges themselves",
+			entries>>20*entryBytes, limit>>20)
+	}
+	return linalg.Similarity(n), nil
 }

@@ -39,9 +39,9 @@ func (p *process) watch() (finish func() Usage) {
 		if stopped++; !now.stopped {
 			stopped = 0
 		}
-		switch held := now.peak + others; {
-		case p.maxMemory > 0 && max(held, p.outbox.size()) > p.maxMemory:
-			p.kill(fmt.Errorf("held %d MB, more than the %d MB of --max-memory", max(held, p.outbox.size())/1e6, p.maxMemory/1e6))
+		switch held := max(usage.PeakMemory, p.outbox.size()); {
+		case p.maxMemory > 0 && held > p.maxMemory:
+			p.kill(fmt.Errorf("held %d MiB, more than the %d MiB of --max-memory", (held-1)>>20+1, p.maxMemory>>20))
 		case stopped >= stoppedLooks:
 			p.kill(errors.New("was stopped by a signal"))
 		}
