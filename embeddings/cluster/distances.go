@@ -3,20 +3,19 @@ package cluster
 import (
 	"math"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
+	"github.com/coterie/coterie/solvers/linalg"
 )
 
 // blockRows is the number of points in one matrix product, which stays in cache.
-const blockRows = 64
+const blockRows = 96
 
 // A ruler measures the squared distances from a cloud's points to some centres,
 // as |x|^2 - 2 x.c + |c|^2. It takes both about the cloud's mean, where the
-// terms do not cancel.
+// terms do not cancel. With other columns it gives any affine functions of the points.
 type ruler struct {
 	cloud
 	count int
@@ -52,7 +51,7 @@ func (r ruler) measure(places []int32, visit func(i int, squares []float64)) {
 			}
 			row[d], row[d+1] = norm, 1
 		}
-		multiply(squares, block, r.columns, height, d+2, k)
+		linalg.Mul(linalg.DenseOf(height, k, squares), linalg.DenseOf(height, d+2, block), linalg.DenseOf(d+2, k, r.columns))
 		for b, i := range places[:height] {
 			visit(int(i), squares[b*k:][:k])
 		}
@@ -89,9 +88,4 @@ func twoLeast(values []float64) (at int, least, next float64) {
 		}
 	}
 	return at, least, next
-}
-
-// multiply sets dst to the product of a, m by n, and b, n by k.
-func multiply(dst, a, b []float64, m, n, k int) {
-	blas64.Implementation().Dgemm(blas.NoTrans, blas.NoTrans, m, k, n, 1, a, n, b, k, 0, dst, k)
 }

@@ -55,16 +55,28 @@ func fitGaussian(c cloud, shares []float64, prior float64) gaussian {
 	return g
 }
 
-// logDensity leaves out the constant that all components share.
-func (g *gaussian) logDensity(x, offset []float64) float64 {
-	d, square := len(x), 0.0
-	for a := range x {
-		offset[a] = x[a] - g.mean[a]
-		var z float64
-		for b, w := range g.whiten[a*d:][:a+1] {
-			z += w * offset[b]
+// logDensities calls visit, on all threads, with each place and the logarithm of
+// each component's weighted density there, less a constant that they share.
+func (c cloud) logDensities(components []gaussian, visit func(i int, logs []float64)) {
+	d, k := c.dim(), len(components)
+	// Column j*d+a gives coordinate a of a point whitened by component j.
+	whitener := ruler{c, k * d, make([]float64, (d+2)*k*d)}
+	for j, g := range components {
+		for a := range d {
+			for b, w := range g.whiten[a*d:][:a+1] {
+				whitener.columns[b*k*d+j*d+a] = w
+				whitener.columns[(d+1)*k*d+j*d+a] -= w * (g.mean[b] - c.mean[b])
+			}
 		}
-		square += z * z
 	}
-	return g.logScale - square/2
+	whitener.each(func(i int, whitened []float64) {
+		for j := range components {
+			var square float64
+			for _, z := range whitened[j*d:][:d] {
+				square += z * z
+			}
+			whitened[j] = components[j].logScale - square/2
+		}
+		visit(i, whitened[:k])
+	})
 }

@@ -49,19 +49,15 @@ func (l Linkage) Cluster(ctx context.Context, points *network.Points) (network.L
 	if sample.size() == c.size() {
 		return c.spread(linked), tree, ctx.Err()
 	}
-	labels := c.nearest(sample.centres(identity(sample.size()), sample.size()))
+	places := make([]int, sample.size())
+	for i := range places {
+		places[i] = i
+	}
+	labels := c.nearest(sample.pick(places))
 	for i, neighbour := range labels {
 		labels[i] = linked[neighbour]
 	}
 	return c.spread(labels), nil, ctx.Err()
-}
-
-func identity(n int) network.Labels {
-	labels := make(network.Labels, n)
-	for i := range labels {
-		labels[i] = int32(i)
-	}
-	return labels
 }
 
 func (l Linkage) linkPoints(c cloud) Dendrogram {

@@ -17,6 +17,10 @@ const (
 	settledLikelihood = 1e-4
 	// mixtureReach is the count of components up to which BIC is always tried.
 	mixtureReach = 9
+	// negligibleLog is the logarithm of a share that counts as none.
+	negligibleLog = -25
+	// maxMixtureWork bounds the multiplications of one step of EM, to a second or two.
+	maxMixtureWork = 3e10
 )
 
 // Mixture fits Gaussians with full covariances by EM, and gives each point to
@@ -41,13 +45,12 @@ func (m Mixture) Cluster(ctx context.Context, points *network.Points) (network.L
 	}
 	labels := c.whole()
 	if k = min(k, c.size()); k > 1 {
-		size := max(sampleSize(k), 20*k*c.dim())
-		fitted := m.fit(ctx, c.sample(size, parallel.Stream(m.Seed, "mixture sample", 0)), k)
-		parallel.For(c.size(), grain, func(lo, hi int) {
-			if ctx.Err() == nil {
-				fitted.logDensities(c, lo, hi, func(i int, logs []float64) { labels[i] = int32(floats.MaxIdx(logs)) })
-			}
-		})
+		sample := c.sample(max(sampleSize(k), 20*k*c.dim()), parallel.Stream(m.Seed, "mixture sample", 0))
+		if float64(sample.size())*float64(k)*float64(c.dim()*c.dim()) > maxMixtureWork {
+			return nil, network.Refuse("%d Gaussians in %d dimensions would take too long to fit; use fewer dimensions, or k-means", k, c.dim())
+		}
+		fitted := m.fit(ctx, sample, k)
+		c.logDensities(fitted.components, func(i int, logs []float64) { labels[i] = int32(floats.MaxIdx(logs)) })
 	}
 	return c.spread(labels), ctx.Err()
 }
@@ -111,35 +114,19 @@ func priorVariance(c cloud, labels network.Labels, k int) float64 {
 
 // expect sets the shares and gives the log-likelihood.
 func (m *mixture) expect(c cloud, shares []float64) float64 {
-	return parallel.Sum(c.size(), grain, func(lo, hi int) (likelihood float64) {
-		m.logDensities(c, lo, hi, func(i int, logs []float64) {
-			top, total := floats.Max(logs), 0.0
-			for j, l := range logs {
-				if logs[j] = 0; l-top > negligibleLog {
-					logs[j] = math.Exp(l - top)
-					total += logs[j]
-				}
+	likelihoods := make([]float64, c.size())
+	c.logDensities(m.components, func(i int, logs []float64) {
+		top, total := floats.Max(logs), 0.0
+		for j, l := range logs {
+			if logs[j] = 0; l-top > negligibleLog {
+				logs[j] = math.Exp(l - top)
+				total += logs[j]
 			}
-			for j, density := range logs {
-				shares[j*c.size()+i] = density / total
-			}
-			likelihood += top + math.Log(total)
-		})
-		return likelihood
-	})
-}
-
-// negligibleLog is the logarithm of a share that counts as none.
-const negligibleLog = -25
-
-// logDensities calls visit with each place from lo to hi, and the logarithm of
-// each component's weighted density there.
-func (m *mixture) logDensities(c cloud, lo, hi int, visit func(i int, logs []float64)) {
-	logs, scratch := make([]float64, len(m.components)), make([]float64, c.dim())
-	for i := lo; i < hi; i++ {
-		for j := range logs {
-			logs[j] = m.components[j].logDensity(c.at(i), scratch)
 		}
-		visit(i, logs)
-	}
+		for j, density := range logs {
+			shares[j*c.size()+i] = density / total
+		}
+		likelihoods[i] = top + math.Log(total)
+	})
+	return floats.Sum(likelihoods)
 }
