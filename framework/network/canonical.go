@@ -60,10 +60,22 @@ type Changes struct {
 	RepeatedNodes int `json:"repeated_nodes"`
 }
 
-// Canonicalize makes a layer over so many nodes canonical in place. It is for
-// the code that built the layer, before handing it on.
+// Add counts more changes.
+func (c *Changes) Add(more Changes) {
+	c.Loops += more.Loops
+	c.Zeros += more.Zeros
+	c.RepeatedEdges += more.RepeatedEdges
+	c.RepeatedNodes += more.RepeatedNodes
+}
+
+// Canonicalize makes a layer over so many nodes canonical in place, and writes
+// nothing if it is so already. It is for the code that built the layer, before
+// handing it on.
 func (l *Layer) Canonicalize(nodes int) Changes {
 	var changes Changes
+	if l.simplify(); l.canonical() {
+		return changes
+	}
 	if l.sortMembers() {
 		l.prune(&changes)
 	}

@@ -1,0 +1,109 @@
+package formats
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/coterie/coterie/framework/network"
+)
+
+// foldMatrices turns layers of a matrix's entries, as pairs of row and column,
+// into edges. A symmetric matrix states each edge once though it shows it
+// twice; any other is directed.
+func (p *piece) foldMatrices(direction string) {
+	folded := 0
+	for i := range p.layers {
+		l := &p.layers[i]
+		l.Directed = true
+		p.changes.Add(l.Canonicalize(p.names.Len()))
+		if direction != "directed" && symmetric(l, p.names.Len()) {
+			keepUpper(l)
+			folded++
+		} else if direction == "" {
+			p.note("the matrix is not symmetric, so entry (i, j) was read as an edge from i to j; --undirected adds the two directions")
+		}
+	}
+	if folded == len(p.layers) {
+		p.Details = append(p.Details, "symmetric")
+	}
+}
+
+// symmetric reports whether each of a matrix's sorted entries has its mirror
+// image. Rounding may part them a little, as it does in a matrix of correlations.
+func symmetric(l *network.Layer, nodes int) bool {
+	const rounding = 1e-6
+	// The mirror of an entry above the diagonal is the first unclaimed entry of its column's row.
+	next := make([]int, nodes)
+	for e := l.Edges() - 1; e >= 0; e-- {
+		next[l.Members[2*e]] = e
+	}
+	upper := 0
+	for e := range l.Edges() {
+		i, j := l.Members[2*e], l.Members[2*e+1]
+		if i > j {
+			continue
+		}
+		mirror := next[j]
+		if mirror == l.Edges() || l.Members[2*mirror] != j || l.Members[2*mirror+1] != i {
+			return false
+		}
+		if a, b := l.Weight(e), l.Weight(mirror); a != b && (math.Abs(a-b) > rounding*math.Abs(a) || a == math.Trunc(a) && b == math.Trunc(b)) {
+			return false
+		}
+		next[j]++
+		upper++
+	}
+	return 2*upper == l.Edges()
+}
+
+func keepUpper(l *network.Layer) {
+	kept := 0
+	for e := range l.Edges() {
+		if i, j := l.Members[2*e], l.Members[2*e+1]; i < j {
+			l.Members[2*kept], l.Members[2*kept+1] = i, j
+			if l.Weights != nil {
+				l.Weights[kept] = l.Weights[e]
+			}
+			kept++
+		}
+	}
+	l.Members, l.Directed = l.Members[:2*kept], false
+	if l.Weights != nil {
+		l.Weights = l.Weights[:kept]
+	}
+}
+
+// fromIncidences turns the entries of a matrix of nodes by groups into a hyperedge for each column.
+func (p *piece) fromIncidences(columns int64) error {
+	entries := &p.layers[0]
+	if err := checkClaim(columns, len(entries.Members)); err != nil {
+		return err
+	}
+	if entries.Weights != nil {
+		p.note("every entry but 0 was read as membership, whatever its size")
+	}
+	var nodes, groups []int32
+	for e := range entries.Edges() {
+		if entries.Weight(e) == 0 {
+			continue
+		}
+		nodes, groups = append(nodes, entries.Members[2*e]), append(groups, entries.Members[2*e+1])
+	}
+	p.Format, p.layers[0] = "incidence-matrix", byGroup(nodes, groups, int(columns))
+	return nil
+}
+
+// fromEntries makes a network of the entries of a matrix whose rows count from first.
+func (p *piece) fromEntries(in *input, rows, columns int64, first int32) error {
+	if err := p.number(rows, first); err != nil {
+		return err
+	}
+	if in.Format == "incidence-matrix" {
+		return p.fromIncidences(columns)
+	}
+	if rows != columns {
+		return fmt.Errorf("the matrix has %d rows and %d columns, but must be square; for nodes by groups use --format incidence-matrix", rows, columns)
+	}
+	p.foldMatrices(in.Direction)
+	return nil
+}
