@@ -1,0 +1,204 @@
+package align
+
+import (
+	"cmp"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coterie/coterie/solvers/linalg"
+)
+
+const (
+	// allFlipsUpTo is the most columns for which every pattern of signs is tried.
+	allFlipsUpTo = 10
+	// A start gets trialSteps to show promise, and a promising one up to polishSteps.
+	trialSteps, polishSteps = 3, 20
+	// overshoot stretches each step. Any value below 2 converges where 1 does.
+	overshoot = 1.7
+)
+
+func coarseCells(dim int) int { return linalg.CloudTile * min(1+dim/5, 4) }
+
+// fineCells grows with the points, since more of them resolve a smaller turn.
+func fineCells(dim, rows int) int {
+	return max(2*coarseCells(dim), linalg.CloudTile*min(rows/(10*linalg.CloudTile), 16))
+}
+
+// An overlap is the mean kernel between the cells of a fixed sketch and those of
+// a moving one. It is the only term of the discrepancy that a map changes.
+type overlap struct {
+	*shape
+	fixed, fixedShares   []float64
+	moving, movingShares []float64
+	targets              linalg.Cloud
+	// weights holds the moving shares, and then the same times each coordinate.
+	weights [][]float32
+	sums    []float32
+}
+
+// A fit is a map and the overlap that it gives.
+type fit struct {
+	Map
+	value float64
+}
+
+func newOverlap(s *shape, fixed, moving *Sketch, cells int) *overlap {
+	o := &overlap{shape: s}
+	o.fixed, o.fixedShares = fixed.Cells(cells)
+	o.moving, o.movingShares = moving.Cells(cells)
+	o.targets = linalg.NewCloud(linalg.Narrow(o.fixed, 1), s.dim)
+	o.sums = make([]float32, len(o.fixedShares))
+	o.weights = append(o.weights, linalg.Narrow(o.movingShares, 1))
+	moment := make([]float64, len(o.movingShares))
+	for c := range s.dim {
+		for i, share := range o.movingShares {
+			moment[i] = share * o.moving[i*s.dim+c]
+		}
+		o.weights = append(o.weights, linalg.Narrow(moment, 1))
+	}
+	return o
+}
+
+func (o *overlap) moved(m Map) []float32 { return linalg.Narrow(m.times(o.moving, o.dim), 1) }
+
+func (o *overlap) gather(moved, weights []float32) []float32 {
+	clear(o.sums)
+	linalg.Gaussian.Add(o.sums, o.targets, moved, weights)
+	return o.sums
+}
+
+func (o *overlap) rate(m Map) fit {
+	f := fit{Map: m}
+	for t, sum := range o.gather(o.moved(m), o.weights[0]) {
+		f.value += o.fixedShares[t] * float64(sum)
+	}
+	return f
+}
+
+// step solves Procrustes' problem with each pair of cells weighted by its
+// kernel, a soft transport plan. The overlap is convex in the map, so this
+// never lowers it.
+func (o *overlap) step(m Map) Map {
+	moved, cross := o.moved(m), make([]float64, len(m))
+	for c := range o.dim {
+		row := cross[c*o.dim:][:o.dim]
+		for t, sum := range o.gather(moved, o.weights[1+c]) {
+			pull := o.fixedShares[t] * float64(sum)
+			for e, v := range o.fixed[t*o.dim:][:len(row)] {
+				row[e] += pull * v
+			}
+		}
+	}
+	return o.nearest(cross, m)
+}
+
+// climb improves a map by at most so many steps.
+func (o *overlap) climb(m Map, steps int) fit {
+	for i := range steps {
+		next := o.step(m)
+		if floats.Distance(next, m, 2) < 1e-4 || i == steps-1 {
+			return o.rate(next)
+		}
+		for k := range next {
+			next[k] = m[k] + overshoot*(next[k]-m[k])
+		}
+		m = o.nearest(next, m)
+	}
+	return o.rate(m)
+}
+
+func ranked(fits []fit) []fit {
+	slices.SortStableFunc(fits, func(a, b fit) int { return cmp.Compare(b.value, a.value) })
+	return fits
+}
+
+// flips rates patterns of signs, best first: all of them for the leading
+// columns, and then one column at a time while that helps.
+func (o *overlap) flips() []fit {
+	flipped := func(m Map, c int) fit {
+		m = slices.Clone(m)
+		o.flip(m, c)
+		return o.rate(m)
+	}
+	fits := []fit{o.rate(Identity(o.dim))}
+	for code := uint(1); code < 1<<min(o.width, allFlipsUpTo); code++ {
+		fits = append(fits, flipped(fits[code-1].Map, bits.TrailingZeros(code)))
+	}
+	ranked(fits)
+	for improved := o.width > allFlipsUpTo; improved; {
+		improved = false
+		for c := range o.width {
+			if f := flipped(fits[0].Map, c); f.value > fits[0].value {
+				fits[0], improved = f, true
+			}
+		}
+	}
+	return fits
+}
+
+// search finds the best basin: it rates many starts, gives the best a few steps
+// each, and climbs to the top from the best of those.
+func (o *overlap) search(rng *rand.Rand) Map {
+	flips, turns := o.flips(), o.randomTurns(rng)
+	fits := slices.Concat(flips[:min(len(flips), o.width)], turns[:min(len(turns), 2*o.width)])
+	for i := range fits {
+		fits[i] = o.climb(fits[i].Map, trialSteps)
+	}
+	fits = ranked(fits)[:min(len(fits), o.width-1)]
+	for i := range fits {
+		fits[i] = o.climb(fits[i].Map, polishSteps/2)
+	}
+	best := ranked(fits)[0]
+	for range 2 * o.width * min(o.width-3, 8) {
+		if f := o.climb(o.exchange(best.Map, rng), trialSteps); f.value > best.value {
+			best = o.climb(f.Map, polishSteps/2)
+		}
+	}
+	return best.Map
+}
+
+// randomTurns rates random maps that take one mean towards the other, best first.
+func (o *overlap) randomTurns(rng *rand.Rand) []fit {
+	from, to := o.mean(o.moving, o.movingShares), o.mean(o.fixed, o.fixedShares)
+	// A mean well inside the bandwidth is chance, and pulls no harder than the noise.
+	pull := 10.0
+	identity, cross := Identity(o.dim), make([]float64, o.dim*o.dim)
+	fits := make([]fit, min(24*(o.width-2)+4, 200))
+	for i := range fits {
+		for k := range cross {
+			cross[k] = pull*from[k/o.dim]*to[k%o.dim] + rng.NormFloat64()
+		}
+		fits[i] = o.rate(o.nearest(cross, identity))
+	}
+	return ranked(fits)
+}
+
+func (o *overlap) mean(cells, shares []float64) []float64 {
+	mean := make([]float64, o.dim)
+	for i, share := range shares {
+		floats.AddScaled(mean, share, cells[i*o.dim:][:o.dim])
+	}
+	return mean
+}
+
+// exchange is m followed by the reflection that swaps two random fixed cells.
+// In many dimensions, a wrong basin is most often two blocks in each other's place.
+func (o *overlap) exchange(m Map, rng *rand.Rand) Map {
+	a, b := rng.IntN(len(o.fixedShares)), rng.IntN(len(o.fixedShares))
+	reflection := Identity(o.dim)
+	for _, group := range o.groups {
+		normal := make([]float64, len(group))
+		for i, c := range group {
+			normal[i] = o.fixed[a*o.dim+c] - o.fixed[b*o.dim+c]
+		}
+		if square := floats.Dot(normal, normal); square > 0 {
+			o.visit(group, func(inBlock, inMap int) {
+				reflection[inMap] -= 2 * normal[inBlock/len(group)] * normal[inBlock%len(group)] / square
+			})
+		}
+	}
+	return reflection.times(m, o.dim)
+}

@@ -1,0 +1,159 @@
+package twosample
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+	"github.com/coterie/coterie/solvers/linalg"
+)
+
+// A Statistic is a distance between two distributions of points.
+type Statistic int
+
+const (
+	// MMD is the unbiased squared maximum mean discrepancy with the kernel
+	// exp(-|x - y|² / (2 σ²)) (Gretton and others, 2012).
+	MMD Statistic = iota
+	// Energy is 2 E|X - Y| - E|X - X'| - E|Y - Y'| (Székely and Rizzo, 2013),
+	// which is the same with the kernel -|x - y|.
+	Energy
+)
+
+const (
+	// bandwidthShare is σ as a share of the typical distance between points.
+	bandwidthShare = 0.5
+	// stripe is how many points one task of a kernel sum takes.
+	stripe = 4 * linalg.CloudTile
+)
+
+// A kernel works on points in units of the bandwidth.
+type kernel struct {
+	radial linalg.Radial
+	// weights is all 1, or all -1 for Energy.
+	weights []float32
+	// atZero is the kernel between a point and itself.
+	atZero float64
+	// unit converts a statistic back to the points' own scale.
+	unit float64
+}
+
+func (s Statistic) kernel(bandwidth float64) kernel {
+	if s == Energy {
+		return kernel{linalg.Distance, slices.Repeat([]float32{-1}, stripe), 0, bandwidth}
+	}
+	return kernel{linalg.Gaussian, slices.Repeat([]float32{1}, stripe), 1, 1}
+}
+
+// A cloud is points in units of the bandwidth, in random order.
+type cloud struct {
+	coords []float32
+	dim    int
+}
+
+func newCloud(p *network.Points, bandwidth float64) cloud {
+	return cloud{linalg.Narrow(p.Coords, 1/bandwidth), p.Dim}
+}
+
+func (c cloud) rows() int { return len(c.coords) / c.dim }
+
+// slice is the points from lo up to hi, or to the end.
+func (c cloud) slice(lo, hi int) cloud {
+	return cloud{c.coords[min(lo, c.rows())*c.dim : min(hi, c.rows())*c.dim], c.dim}
+}
+
+func (c cloud) targets() linalg.Cloud { return linalg.NewCloud(c.coords, c.dim) }
+
+// add adds to totals the kernel between each target and all the sources. Single
+// precision carries only short sums. Scratch is as long as totals.
+func (k kernel) add(totals []float64, scratch []float32, targets linalg.Cloud, sources cloud) {
+	for lo := 0; lo < sources.rows(); lo += stripe {
+		part := sources.slice(lo, lo+stripe)
+		clear(scratch)
+		k.radial.Add(scratch, targets, part.coords, k.weights[:part.rows()])
+		for t, v := range scratch {
+			totals[t] += float64(v)
+		}
+	}
+}
+
+func (k kernel) sum(x, y cloud) float64 {
+	totals := make([]float64, x.rows())
+	k.add(totals, make([]float32, x.rows()), x.targets(), y)
+	return floats.Sum(totals)
+}
+
+// between is the mean kernel from x to y.
+func (k kernel) between(x, y cloud) float64 {
+	sum := parallel.Sum(x.rows(), 8*stripe, func(lo, hi int) float64 { return k.sum(x.slice(lo, hi), y) })
+	return sum / float64(x.rows()) / float64(y.rows())
+}
+
+// within is the mean kernel between different points of x.
+func (k kernel) within(x cloud) float64 {
+	n := x.rows()
+	if n == 1 {
+		return k.atZero
+	}
+	const band = 2 * linalg.CloudTile
+	sum := parallel.Sum(n, 8*stripe, func(from, to int) (sum float64) {
+		for lo := from; lo < to; lo += band {
+			part := x.slice(lo, lo+band)
+			sum += k.sum(part, part) + 2*k.sum(part, x.slice(0, lo))
+		}
+		return sum
+	})
+	return (sum/float64(n) - k.atZero) / float64(n-1)
+}
+
+// gram is the kernel between all the points of x, centred in rows and columns.
+func (k kernel) gram(x cloud) []float64 {
+	n := x.rows()
+	gram, means := make([]float64, n*n), make([]float64, n)
+	targets, scratch := x.targets(), make([]float32, n)
+	for i := range n {
+		row := gram[i*n:][:n]
+		k.add(row, scratch, targets, x.slice(i, i+1))
+		means[i] = floats.Sum(row) / float64(n)
+	}
+	mean := floats.Sum(means) / float64(n)
+	for i := range n {
+		floats.Sub(gram[i*n:][:n], means)
+		floats.AddConst(mean-means[i], gram[i*n:][:n])
+	}
+	return gram
+}
+
+// bandwidth follows the distances within each of two samples in random order,
+// which no alignment changes. It takes a trimmed mean: hubs would sway a mean,
+// and a median jumps when half of the pairs lie within blocks.
+func bandwidth(x, y *network.Points) float64 {
+	const pairs = 200
+	var distances, norms []float64
+	for _, p := range []*network.Points{x, y} {
+		for i := range pairs {
+			a := p.Row(i % p.Rows)
+			if d := floats.Distance(a, p.Row((i+pairs+1+i/p.Rows)%p.Rows), 2); d > 0 {
+				distances = append(distances, d)
+			}
+			if norm := floats.Norm(a, 2); norm > 0 {
+				norms = append(norms, norm)
+			}
+		}
+	}
+	// Points that coincide but for rounding must not set the scale.
+	width := max(bandwidthShare*trimmedMean(distances), 1e-3*trimmedMean(norms))
+	if width < 1e-150 || math.IsInf(width, 0) {
+		return 1
+	}
+	return width
+}
+
+func trimmedMean(values []float64) float64 {
+	slices.Sort(values)
+	kept := values[:len(values)-len(values)/10]
+	return floats.Sum(kept) / float64(max(len(kept), 1))
+}

@@ -1,0 +1,156 @@
+package twosample
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coterie/coterie/embeddings/align"
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+// Matched tests whether networks on the same nodes give each node the same
+// latent position (Tang, Athreya, Sussman, Lyzinski, Park and Priebe, 2017).
+//
+// The statistic is the mean squared distance between a node's two points after
+// Procrustes alignment. The effect is what noise does not explain of it, over
+// the two points' mean squared lengths. A resample exchanges each edge between
+// the networks with probability one half and embeds both again, which assumes
+// nothing of the edges but independence.
+type Matched struct{ Options }
+
+// Compare tests every pair of samples.
+func (t Matched) Compare(ctx context.Context, samples []Sample) (*Result, error) {
+	for i, s := range samples {
+		if nodes := samples[0].Network.Nodes; s.Network.Nodes != nodes {
+			return nil, network.Refuse("networks 1 and %d have %d and %d nodes, but a matched test needs the same nodes in each; use mmd or energy",
+				i+1, nodes, s.Network.Nodes)
+		}
+	}
+	return t.comparePairs(ctx, samples, 199, 10, t.judge)
+}
+
+func (t Matched) judge(ctx context.Context, pair [2]*sample, resamples int) (verdict, error) {
+	f := newFrame(pair, t.Dim)
+	distance, length, turn := f.procrustes(pair)
+	v := verdict{statistic: distance, null: f.noiseLaw(pair, length), turn: f.widen(turn, pair), dim: len(f)}
+	if distance > v.null.mean {
+		v.effect = (distance - v.null.mean) / length
+	}
+	if v.p = v.null.tail(distance); resamples <= 0 {
+		return v, nil
+	}
+	dim := max(t.Dim, 1)
+	for _, s := range pair {
+		_, positive := s.candidates(1, s.rows())
+		_, negative := s.candidates(-1, s.rows())
+		dim = max(dim, positive+negative)
+	}
+	var err error
+	v.p, err = exchangeTest(ctx, pair, min(dim, pair[0].width()), resamples)
+	return v, err
+}
+
+// procrustes gives the mean squared distance between aligned points, their mean squared lengths, and the map.
+func (f frame) procrustes(pair [2]*sample) (distance, length float64, turn align.Map) {
+	nodes := pair[0].rows()
+	x, y := f.points(0, pair[0], pair[0].order, 0), f.points(1, pair[1], pair[0].order, 0)
+	turn = align.Procrustes(x, y)
+	distance = floats.Distance(x.Coords, turn.Apply(y).Coords, 2)
+	return distance * distance / float64(nodes), (floats.Dot(x.Coords, x.Coords) + floats.Dot(y.Coords, y.Coords)) / float64(nodes), turn
+}
+
+// noiseLaw approximates the distance between two networks of one model: the sum
+// of the noise in their columns, spread over the nodes that carry it.
+func (f frame) noiseLaw(pair [2]*sample, length float64) law {
+	var total, squares float64
+	for _, a := range f {
+		var noise float64
+		for side, s := range pair {
+			if c := a.columns[side]; c != absent {
+				noise += s.columns[c].size * min(s.columns[c].noise, 1) * float64(s.halves()) / float64(s.rows())
+			}
+		}
+		total, squares = total+noise, squares+noise*noise
+	}
+	floor := max(resolution*length, 1e-300)
+	if squares == 0 {
+		return law{mean: floor, freedom: 1}
+	}
+	// The noise is itself an estimate, and only to first order; half the freedom allows for that.
+	freedom := max(1, min(pair[0].carriers, pair[1].carriers)*total*total/squares/2)
+	return law{mean: total + floor, scale: total / freedom, freedom: freedom}
+}
+
+// exchangeTest is the p-value (1 + count) / (1 + resamples) of exchanging edges.
+// The networks as given pass through the same embedding as the resamples.
+func exchangeTest(ctx context.Context, pair [2]*sample, dim, resamples int) (float64, error) {
+	seed := pairSeed(pair)
+	distances, failures := make([]float64, 1+resamples), make([]error, 1+resamples)
+	var slack float64
+	parallel.Each(len(distances), func(_, b int) {
+		if ctx.Err() != nil {
+			return
+		}
+		networks := [2]*network.Network{pair[0].Network, pair[1].Network}
+		if b > 0 {
+			networks = exchange(networks, parallel.Derive(seed, "exchange", b))
+		}
+		var again [2]*sample
+		for side, n := range networks {
+			var p *network.Points
+			if p, failures[b] = embed(ctx, n, dim, pair[0].Points.Halves, seed); failures[b] != nil {
+				return
+			}
+			again[side] = bareSample(Sample{n, p})
+		}
+		again[0].order = pair[0].order
+		var length float64
+		if distances[b], length, _ = newFrame(again, dim).procrustes(again); b == 0 {
+			slack = resolution * length
+		}
+	})
+	count := floats.Count(func(d float64) bool { return d >= distances[0]-slack }, distances)
+	return float64(count) / float64(len(distances)), cmp.Or(ctx.Err(), errors.Join(failures...))
+}
+
+// exchange moves each edge to the other network on the toss of a coin. The coin
+// depends on the edge's layer and nodes, so an edge that both hold trades places.
+func exchange(given [2]*network.Network, seed uint64) [2]*network.Network {
+	mixed := [2]*network.Network{{Nodes: given[0].Nodes}, {Nodes: given[0].Nodes}}
+	for side, n := range given {
+		for at := range n.Layers {
+			for coin, part := range deal(&n.Layers[at], parallel.Derive(seed, "layer", at)) {
+				mixed[side^coin].Layers = append(mixed[side^coin].Layers, part)
+			}
+		}
+	}
+	return mixed
+}
+
+func deal(layer *network.Layer, seed uint64) (parts [2]network.Layer) {
+	for coin := range parts {
+		parts[coin] = network.Layer{Size: layer.Size, Directed: layer.Directed, Members: make([]int32, 0, len(layer.Members)*9/16)}
+		if layer.Size == 0 {
+			parts[coin].Offsets = []int64{0}
+		}
+	}
+	for e := range layer.Edges() {
+		edge, hash := layer.Edge(e), seed
+		for _, node := range edge {
+			hash = (hash ^ hash>>32 ^ uint64(node)) * 0x9e3779b97f4a7c15
+		}
+		part := &parts[(hash^hash>>32)*0xd6e8feb86659fd93>>63]
+		part.Members = append(part.Members, edge...)
+		if layer.Weights != nil {
+			part.Weights = append(part.Weights, layer.Weights[e])
+		}
+		if layer.Size == 0 {
+			part.Offsets = append(part.Offsets, int64(len(part.Members)))
+		}
+	}
+	return parts
+}

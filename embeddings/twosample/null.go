@@ -1,0 +1,145 @@
+package twosample
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+// resolution is the least difference in a statistic, in units of the bandwidth,
+// that single precision tells from none.
+const resolution = 1e-7
+
+// A law is the distribution of mean + scale (χ² - freedom), where χ² has that
+// many degrees of freedom.
+type law struct{ mean, scale, freedom float64 }
+
+// lawOf approximates the sum of λ (χ²₁ - 1) over the eigenvalues λ of a symmetric
+// matrix of order n, each times factor. It has the sum's variance and the decay
+// of its tail, and errs towards a heavier tail.
+func lawOf(matrix []float64, n int, factor float64) law {
+	squares := floats.Dot(matrix, matrix)
+	if squares == 0 {
+		return law{freedom: 1}
+	}
+	// The power method gives the two digits that matter here in a few products.
+	rng := rand.New(rand.NewPCG(1, 2))
+	vector, next := make([]float64, n), make([]float64, n)
+	for i := range n {
+		floats.AddScaled(vector, rng.NormFloat64(), matrix[i*n:][:n])
+	}
+	top := floats.Norm(vector, 2)
+	for range 8 {
+		for i := range next {
+			next[i] = floats.Dot(matrix[i*n:][:n], vector) / top
+		}
+		vector, next = next, vector
+		top = floats.Norm(vector, 2)
+	}
+	return law{scale: factor * top, freedom: squares / (top * top)}
+}
+
+// above is the value that the law exceeds with probability tail.
+func (l law) above(tail float64) float64 {
+	return l.mean + l.scale*(2*mathext.GammaIncRegCompInv(l.freedom/2, tail)-l.freedom)
+}
+
+// tail is the probability of a value of at least statistic.
+func (l law) tail(statistic float64) float64 {
+	excess := statistic - l.mean + l.scale*l.freedom
+	if excess <= 0 {
+		return 1
+	}
+	// No approximation deserves belief further out.
+	const least = 1e-16
+	if excess >= l.scale*(1000+10*l.freedom) {
+		return least
+	}
+	return max(mathext.GammaIncRegComp(l.freedom/2, excess/l.scale/2), least)
+}
+
+// nullLaw is the law of the unbiased statistic when the pooled points are dealt
+// to x and y at random, estimated from the first few of each.
+func (k kernel) nullLaw(x, y cloud) law {
+	const enough = 4 * 32
+	n, m := x.rows(), y.rows()
+	fromX := max(1, enough*n/(n+m))
+	pooled := cloud{slices.Concat(x.slice(0, fromX).coords, y.slice(0, enough-fromX).coords), x.dim}
+	gram, count := k.gram(pooled), pooled.rows()
+	for i := range count {
+		gram[i*count+i] = 0
+	}
+	return lawOf(gram, count, (1/float64(n)+1/float64(m))/float64(count-1))
+}
+
+// fewer is the batches of the smaller sample.
+func (all batched) fewer() [][]float64 {
+	if 2*all.first <= len(all.means) {
+		return all.means[:all.first]
+	}
+	return all.means[all.first:]
+}
+
+// imbalance is the squared distance between the mean of these centred batches and
+// that of the others. It overwrites sum.
+func (all batched) imbalance(some [][]float64, sum []float64) float64 {
+	clear(sum)
+	for _, row := range some {
+		floats.Add(sum, row)
+	}
+	scale := 1/float64(len(some)) + 1/float64(len(all.means)-len(some))
+	return scale * scale * floats.Dot(sum, sum)
+}
+
+// permute is the p-value (1 + count) / (1 + resamples) of dealing centred batches at random.
+func (all batched) permute(ctx context.Context, resamples int, seed uint64) float64 {
+	const grain = 128
+	width, dealt := len(all.means[0]), len(all.fewer())
+	observed := all.imbalance(all.fewer(), make([]float64, width))
+	count := parallel.Sum(resamples, grain, func(lo, hi int) (count float64) {
+		rng := parallel.Stream(seed, "permutation", lo/grain)
+		deck, sum := slices.Clone(all.means), make([]float64, width)
+		for ; lo < hi && ctx.Err() == nil; lo++ {
+			for i := range dealt {
+				j := i + rng.IntN(len(deck)-i)
+				deck[i], deck[j] = deck[j], deck[i]
+			}
+			if all.imbalance(deck[:dealt], sum) >= observed*(1-1e-9)-resolution/10 {
+				count++
+			}
+		}
+		return count
+	})
+	return (1 + count) / float64(1+resamples)
+}
+
+// limit is the value that permute tends to as the batches and resamples grow many.
+func (all batched) limit() float64 {
+	width, dealt := len(all.means[0]), float64(len(all.fewer()))
+	covariance := make([]float64, width*width)
+	var trace float64
+	for _, row := range all.means {
+		for i, v := range row {
+			floats.AddScaled(covariance[i*width:][:width], v, row)
+			trace += v * v
+		}
+	}
+	total := float64(len(all.means))
+	factor := (1/dealt + 1/(total-dealt)) / (total - 1)
+	null := lawOf(covariance, width, factor)
+	null.mean = factor * trace
+	return null.tail(math.Max(0, all.imbalance(all.fewer(), make([]float64, width))-resolution/10))
+}
+
+func (all batched) pValue(ctx context.Context, resamples int, seed uint64) float64 {
+	if resamples == 0 {
+		return all.limit()
+	}
+	return all.permute(ctx, resamples, seed)
+}

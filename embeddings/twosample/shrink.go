@@ -1,0 +1,77 @@
+package twosample
+
+import (
+	"math"
+
+	"github.com/coterie/coterie/solvers/linalg"
+)
+
+// The noise of a smaller network is drawn once for each power of two, from
+// 2^lowestRung, by which its variance may exceed the sample's own.
+const lowestRung, rungs = -2, 24
+
+// noiseAt is ρ of column c in a network of the same model with so many nodes, at most the sample's own.
+func (s *sample) noiseAt(c, nodes int) float64 {
+	return s.columns[c].noise * float64(s.rows()) / float64(nodes)
+}
+
+// draw is the change in the points, up to each column's scale, when every node is
+// placed by its edges to a random part of the network alone, of about so many nodes.
+//
+// Alyakin, Agterberg, Helm and Priebe (2020) draw this noise from the Gaussian
+// limit of an unweighted graph. Taken from the edges themselves, it also has the
+// right law for weights, directions and the skew of sparse networks.
+func (s *sample) draw(nodes int) []float64 {
+	excess := float64(s.rows())/float64(nodes) - 1
+	rung := min(max(int(math.Round(math.Log2(excess))), lowestRung), lowestRung+rungs-1)
+	d := &s.draws[rung-lowestRung]
+	d.Do(func() {
+		kept := max(1, int(float64(s.rows())/(1+math.Ldexp(1, rung))))
+		d.noise = make([]float64, len(s.Points.Coords))
+		whole := linalg.DenseOf(s.rows(), s.Points.Dim, d.noise)
+		for h := range s.halves() {
+			block := s.facing(h).Clone()
+			for place, node := range s.order {
+				weight := -1.0
+				if place < kept {
+					weight += float64(s.rows()) / float64(kept)
+				}
+				for c, column := range s.columns {
+					block.Row(int(node))[c] *= weight * float64(column.sign)
+				}
+			}
+			linalg.Copy(whole.Slice(0, s.rows(), h*s.width(), (h+1)*s.width()), s.unexplained(h, block))
+		}
+	})
+	return d.noise
+}
+
+// blend gives the factors of column c and of its draw whose sum is as noisy as
+// the column of a network with so many nodes. In units of θ / n, a column has
+// 1 - ρ² of signal and ρ + ρ² of noise, or 2 √ρ of noise alone past ρ = 1.
+func (s *sample) blend(c, nodes int, draw []float64) (own, drawn float64) {
+	from, to := s.columns[c].noise, s.noiseAt(c, nodes)
+	switch {
+	case math.IsInf(from, 1):
+		return 0, 0
+	case from >= 1:
+		// A solver may leave such a column short of the edge, where it belongs.
+		return math.Sqrt(from * math.Sqrt(float64(s.rows())/float64(nodes))), 0
+	case draw == nil:
+		return 1, 0
+	}
+	missing := 2 * math.Sqrt(to)
+	if to < 1 {
+		own = math.Sqrt((1 - to*to) / (1 - from*from))
+		missing = to + to*to - own*own*(from+from*from)
+	}
+	var squares float64
+	for at := c; at < len(draw); at += s.width() {
+		squares += draw[at] * draw[at]
+	}
+	if squares == 0 || missing <= 0 {
+		return 1, 0
+	}
+	theta := s.columns[c].size / (1 + from)
+	return own, math.Sqrt(missing * theta * float64(s.halves()) / squares)
+}

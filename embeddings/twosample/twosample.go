@@ -1,0 +1,94 @@
+// Package twosample tests whether networks come from one model, by comparing
+// their adjacency spectral embeddings.
+//
+// Unmatched is for networks whose nodes do not correspond, and Matched for
+// networks on the same nodes. Both choose each pair's dimension and signature
+// from the columns that stand above the noise.
+package twosample
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/coterie/coterie/embeddings/align"
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+// lopsided is the ratio of sizes past which more points of the larger network add nothing.
+const lopsided = 16
+
+// Unmatched tests whether the nodes of two networks draw their latent positions
+// from one distribution (Tang, Athreya, Sussman, Lyzinski and Priebe, 2017).
+//
+// It makes the larger network's points as noisy as the smaller's, aligns them,
+// and measures their distance. A negative estimate counts as 0. The effect is
+// that distance over the mean squared distance, in the kernel's space, between a
+// node of one network and a node of the other: it lies from 0 to 1. The p-value
+// permutes the points, leaving out the differences that a change of frame explains.
+type Unmatched struct {
+	Options
+	Statistic Statistic
+	// Align defaults to a full rotation.
+	Align align.Method
+	// Bandwidth is the Gaussian kernel's σ. With 0 it is half the typical
+	// distance between two points of one network, for each pair.
+	Bandwidth float64
+	// Uncorrected leaves unequal sizes alone, which invalidates the test.
+	Uncorrected bool
+	// ExactUpTo is the most points in a pair for which S is summed over all
+	// pairs of them. Beyond it, time is linear in the points. It defaults to 5,000.
+	ExactUpTo int
+}
+
+// Compare tests every pair of samples.
+func (t Unmatched) Compare(ctx context.Context, samples []Sample) (*Result, error) {
+	return t.comparePairs(ctx, samples, 999, 120, t.judge)
+}
+
+func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (verdict, error) {
+	f := newFrame(pair, t.Dim)
+	smaller := min(pair[0].rows(), pair[1].rows())
+	take := func(side int) *network.Points {
+		s, nodes := pair[side], smaller
+		if t.Uncorrected {
+			nodes = 0
+		}
+		return f.points(side, s, s.order[:min(s.rows(), lopsided*max(smaller, 100))], nodes)
+	}
+	x, y := take(0), take(1)
+	seed := pairSeed(pair)
+	natural := bandwidth(x, y)
+	turn := align.Aligner{Method: t.Align, Bandwidth: natural}.Align(x, y, parallel.Stream(seed, "align", 0))
+	y = turn.Apply(y)
+
+	width := cmp.Or(t.Bandwidth, natural)
+	k, cx, cy := t.Statistic.kernel(width), newCloud(x, width), newCloud(y, width)
+	v := verdict{null: k.nullLaw(cx, cy), turn: f.widen(turn, pair), dim: len(f)}
+	exact := x.Rows+y.Rows <= cmp.Or(t.ExactUpTo, 5000)
+	var between float64
+	if exact {
+		between = k.between(cx, cy)
+		v.statistic = k.within(cx) + k.within(cy) - 2*between
+	}
+	if !exact || resamples != NoPValues {
+		b := newBasis(k, x, y, width)
+		all := b.batch(ctx, cx, cy)
+		if !exact {
+			between = k.between(cx.slice(0, 1024), cy.slice(0, 1024))
+			v.statistic = all.discrepancy()
+		}
+		if resamples != NoPValues {
+			b.discount(all, x)
+			v.p = all.pValue(ctx, resamples, seed)
+		}
+	}
+	if v.statistic < resolution {
+		v.statistic = 0
+	} else {
+		v.effect = v.statistic / max(2*(k.atZero-between), v.statistic)
+	}
+	v.statistic *= k.unit
+	v.null.mean, v.null.scale = 10*resolution*k.unit, v.null.scale*k.unit
+	return v, nil
+}

@@ -1,0 +1,139 @@
+// Package twosampletest has the pairs of models on which two-sample tests of
+// networks are checked for level and power.
+package twosampletest
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+	"github.com/coterie/coterie/solvers/sbm"
+)
+
+// A Model is a block model whose nodes draw their blocks independently. That is
+// the null that a test must survive: blocks of fixed sizes are an easier one.
+type Model struct {
+	Nodes  int
+	Blocks [][]float64
+	// Shares defaults to equal ones.
+	Shares   []float64
+	Directed bool
+	// Propensity, unless zero, corrects degrees.
+	Propensity sbm.PowerLaw
+	// LogWeight, if positive, is the standard deviation of log-normal weights.
+	LogWeight float64
+	// Matched gives every sample the same blocks on the same nodes.
+	Matched bool
+}
+
+// Sized is the model on so many nodes.
+func (m Model) Sized(nodes int) Model {
+	m.Nodes = nodes
+	return m
+}
+
+// Sample draws a canonical network.
+func (m Model) Sample(ctx context.Context, seed uint64) (*network.Network, error) {
+	rng := parallel.Stream(seed, "model", 0)
+	root, err := sbm.FromMatrix(m.sizes(rng), m.Blocks)
+	if err != nil {
+		return nil, err
+	}
+	n, truth, err := sbm.Sampler{Seed: seed}.Blockmodel(ctx, sbm.Blockmodel{Root: root, Directed: m.Directed, Propensity: m.Propensity})
+	if err != nil {
+		return nil, err
+	}
+	layer := &n.Layers[0]
+	if m.Matched {
+		_, members := n.Canonical().Split(truth[0].Labels)
+		place := make([]int32, n.Nodes)
+		for at, node := range slices.Concat(members...) {
+			place[node] = int32(at)
+		}
+		for i, node := range layer.Members {
+			layer.Members[i] = place[node]
+		}
+	}
+	if m.LogWeight > 0 {
+		layer.Weights = make([]float64, layer.Edges())
+		for e := range layer.Weights {
+			layer.Weights[e] = math.Exp(m.LogWeight * rng.NormFloat64())
+		}
+	}
+	return n.Canonical(), nil
+}
+
+func (m Model) sizes(rng *rand.Rand) []int {
+	shares := m.Shares
+	if shares == nil {
+		shares = slices.Repeat([]float64{1}, len(m.Blocks))
+	}
+	if m.Matched {
+		rng = parallel.Stream(0, "matched", 0)
+	}
+	sizes, block := make([]int, len(shares)), distuv.NewCategorical(shares, rng)
+	for range m.Nodes {
+		sizes[int(block.Rand())]++
+	}
+	return sizes
+}
+
+// A Case is two models to compare.
+type Case struct {
+	Name   string
+	Models [2]Model
+}
+
+// Planted has k equal blocks, and so an eigenvalue repeated k - 1 times.
+func Planted(nodes, k int, within, between float64) Model {
+	m := Model{Nodes: nodes}
+	for block := range k {
+		m.Blocks = append(m.Blocks, slices.Repeat([]float64{between}, k))
+		m.Blocks[block][block] = within
+	}
+	return m
+}
+
+// Nulls are pairs from one model.
+func Nulls() []Case {
+	two := Model{Nodes: 300, Blocks: [][]float64{{.5, .2}, {.2, .4}}, Shares: []float64{.4, .6}}
+	repeated, negative := Planted(300, 3, .6, .2), two
+	negative.Blocks = [][]float64{{.2, .5}, {.5, .1}}
+	directed, weighted, heavy, uneven := two, two, two, two
+	directed.Blocks, directed.Directed = [][]float64{{.5, .1}, {.3, .4}}, true
+	weighted.LogWeight, heavy.LogWeight = 0.5, 0.9
+	uneven.Propensity = sbm.PowerLaw{Exponent: 2, Min: 1, Max: 3}
+	var cases []Case
+	for _, c := range []struct {
+		name string
+		Model
+	}{
+		{"two-blocks", two}, {"repeated", repeated}, {"negative", negative}, {"directed", directed}, {"weights", weighted},
+		{"heavy-weights", heavy}, {"uneven-degrees", uneven}, {"no-blocks", Planted(300, 1, .3, 0)},
+		{"sparse", Planted(300, 2, .08, .02)}, {"faint", Planted(300, 3, .37, .25)}, {"six-blocks", Planted(300, 6, .7, .1)},
+	} {
+		cases = append(cases, Case{c.name, [2]Model{c.Model, c.Model}}, Case{c.name + "-unequal", [2]Model{c.Model, c.Sized(1200)}})
+	}
+	return cases
+}
+
+// Alternatives are pairs of small undirected graphs from different models.
+func Alternatives() []Case {
+	base, skewed, uneven := Planted(100, 2, .5, .2), Planted(100, 2, .5, .2), Planted(100, 2, .5, .2)
+	skewed.Shares = []float64{.3, .7}
+	uneven.Propensity = sbm.PowerLaw{Exponent: 2, Min: 1, Max: 1.8}
+	return []Case{
+		{"opposite", [2]Model{base, Planted(100, 2, .2, .5)}},
+		{"stronger-blocks", [2]Model{base, Planted(100, 2, .55, .15)}},
+		{"denser", [2]Model{base, Planted(100, 2, .52, .22)}},
+		{"shares", [2]Model{base, skewed}},
+		{"uneven-degrees", [2]Model{base, uneven}},
+		{"third-block", [2]Model{base, Planted(100, 3, .6, .225)}},
+		{"denser-unequal", [2]Model{base, Planted(200, 2, .52, .22)}},
+	}
+}
