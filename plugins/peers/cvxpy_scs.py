@@ -1,0 +1,41 @@
+"""The two semidefinite programs, posed in CVXPY and solved by SCS."""
+
+from typing import Annotated
+
+import cvxpy as cp
+import numpy as np
+from scipy.sparse import csr_array
+
+import coterie
+
+
+@coterie.relaxation("cvxpy", version=cp.__version__)
+def solve(
+    W: csr_array,
+    problem: str,
+    sign: int,
+    k: int,
+    tol: float,
+    iterations: Annotated[int, coterie.Param("most iterations of SCS", min=1)] = 100_000,
+) -> coterie.Solution:
+    """CVXPY with SCS. Balance is a penalty, since as a constraint it leaves no interior point."""
+    if k != 2:
+        raise coterie.InputError(f"it finds 2 communities, not {k}; use admm or spectral")
+    weights, n = W.toarray(), W.shape[0]
+    cost = (np.diag(weights.sum(axis=1)) - weights) / 4 if problem == "maxcut" else sign * weights / 2
+    if problem == "bisection":
+        # With P the projection off the ones vector, PCP has the same value on every balanced X.
+        centring = np.eye(n) - 1 / n
+        cost = centring @ cost @ centring - np.abs(weights).sum() / n**2
+    X = cp.Variable((n, n), PSD=True)
+    diagonal = cp.diag(X) == 1
+    program = cp.Problem(cp.Maximize(cp.sum(cp.multiply(cost, X))), [diagonal])
+    program.solve(solver=cp.SCS, eps=tol, max_iters=iterations)
+    values, vectors = np.linalg.eigh(X.value)
+    kept = values > 1e-8 * values[-1]
+    status = "converged" if program.status == cp.OPTIMAL else "iteration-limit"
+    return coterie.Solution(vectors[:, kept] * np.sqrt(values[kept]), diagonal.dual_value, status=status)
+
+
+if __name__ == "__main__":
+    coterie.serve()
