@@ -1,0 +1,9 @@
+package manifest
+
+// DefaultName stands, in a pipeline, for the steps of DefaultPipeline.
+const DefaultName = "default"
+
+// DefaultPipeline is the chain that detect runs. Its first step takes k and sign.
+func DefaultPipeline() []Step {
+	return []Step{Use("laplacian"), Use("sphere"), Use("kmeans"), Use("refine")}
+}
