@@ -1,0 +1,12 @@
+// Command coterie finds communities in graphs and multilayer hypergraphs.
+package main
+
+import (
+	"os"
+
+	"github.com/coterie/coterie/host/cli"
+	"github.com/coterie/coterie/plugins"
+	"github.com/coterie/coterie/plugins/peers"
+)
+
+func main() { os.Exit(cli.Main(cli.Config{Builtin: plugins.Builtin, Peers: peers.Files})) }
