@@ -79,7 +79,7 @@ func (b *basis[T]) sweep(dst, src [][]T, m Dense[float64], against [][]T) Dense[
 	inner := NewDense[float64](len(against)*lanes, len(dst)*lanes)
 	for at := 0; at < len(parts); at += lanes {
 		tile, row := at%size/cells, at%cells/lanes
-		axpy(inner.Row(tile/len(dst)*lanes + row)[tile%len(dst)*lanes:][:lanes], 1, parts[at:])
+		Axpy(inner.Row(tile/len(dst)*lanes + row)[tile%len(dst)*lanes:][:lanes], 1, parts[at:])
 	}
 	return inner
 }
@@ -188,7 +188,7 @@ func factorRemainder(overlap, gram Dense[float64]) (factor Dense[float64], sound
 		}
 		divide(row, math.Sqrt(row[0]))
 		for j := 1; j < len(row); j++ {
-			axpy(factor.Row(i + j)[i+j:], -row[j], row[j:])
+			Axpy(factor.Row(i + j)[i+j:], -row[j], row[j:])
 		}
 	}
 	return factor, sound

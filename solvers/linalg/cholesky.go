@@ -18,7 +18,7 @@ func Cholesky(a Dense[float64]) (definite bool) {
 			}
 			divide(row, math.Sqrt(row[0]))
 			for j := 1; j < len(row); j++ {
-				axpy(a.Row(i + j)[i+j:], -row[j], row[j:])
+				Axpy(a.Row(i + j)[i+j:], -row[j], row[j:])
 			}
 		}
 		return true
@@ -48,7 +48,7 @@ func solveTransposed(r, b Dense[float64]) {
 	if n <= choleskyLeaf {
 		for i := range n {
 			for j := range i {
-				axpy(b.Row(i), -r.At(j, i), b.Row(j))
+				Axpy(b.Row(i), -r.At(j, i), b.Row(j))
 			}
 			divide(b.Row(i), r.At(i, i))
 		}

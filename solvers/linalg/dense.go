@@ -74,7 +74,7 @@ func FromDense(a Dense[float64]) Operator {
 	return wrapper{n, func(dst, src []float64) {
 		parallel.For(n, 1+4*streamGrain/max(1, n), func(lo, hi int) {
 			for i := lo; i < hi; i++ {
-				dst[i] = dot(a.Row(i), src)
+				dst[i] = Dot(a.Row(i), src)
 			}
 		})
 	}, func(dst, src []float32) { Mul(DenseOf(n, Lanes, dst), single(), DenseOf(n, Lanes, src)) }}

@@ -97,7 +97,7 @@ func mulBlock[T Float](c Dense[T], alpha T, a, b Dense[T]) {
 			clear(edge.Data)
 			mulTile(edge, alpha, rows, columns)
 			for i := range out.Rows {
-				axpy(out.Row(i), 1, edge.Row(i))
+				Axpy(out.Row(i), 1, edge.Row(i))
 			}
 		}
 	}

@@ -77,3 +77,8 @@ func borrow[T Float](s *scratch, n int) (values []T, release func()) {
 		s.free = append(s.free, words)
 	}
 }
+
+// view is s under the name of its own type, in generic code that has checked which that is.
+func view[To, From Float](s []From) []To {
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
+}

@@ -60,7 +60,7 @@ func FromNetwork(n *network.Network) Operator {
 	if SimilarityEntries(n) <= int64(incidences)*3/2 {
 		return FromMatrix(similarity(n))
 	}
-	return newUnformed(n)
+	return Unformed(n)
 }
 
 // Adjacency is the matrix A of n, and its transpose. A directed edge from i to j

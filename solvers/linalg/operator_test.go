@@ -125,7 +125,7 @@ func TestNetworksAgreeWithTheDefinition(t *testing.T) {
 			t.Fatalf("%d values and %d columns, bounded by %d", len(w.Values), len(w.Columns), bound)
 		}
 		assertOperator(t, "formed", FromMatrix(w), want)
-		assertOperator(t, "unformed", newUnformed(n), want)
+		assertOperator(t, "unformed", Unformed(n), want)
 		a, transpose := Adjacency(n)
 		assertOperator(t, "adjacency", a, byDefinition(n, true))
 		assertOperator(t, "transpose", transpose, byDefinition(n, true).T())

@@ -4,7 +4,7 @@ package linalg
 func addInner[T Float](inner []float64, a, b []T) {
 	switch a := any(a).(type) {
 	case []float64:
-		inner[0] += dot(a, any(b).([]float64))
+		inner[0] += Dot(a, any(b).([]float64))
 	case []float32:
 		panelInner(inner, a, any(b).([]float32))
 	}
@@ -16,7 +16,7 @@ func addMixed[T Float](dst, src, tile []T) {
 		panelMix(panel, any(src).([]float32), any(tile).([]float32))
 		return
 	}
-	axpy(dst, tile[0], src)
+	Axpy(dst, tile[0], src)
 }
 
 func panelInner(inner []float64, a, b []float32) {

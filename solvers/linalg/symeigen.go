@@ -81,20 +81,20 @@ func (e *SymEigen) tridiagonalize() {
 	u, w, product := make([]float64, n), make([]float64, n), make([]float64, n)
 	for i := range n {
 		row := a.Row(i)
-		axpy(row[i:], -u[i], w[i:])
-		axpy(row[i:], -w[i], u[i:])
+		Axpy(row[i:], -u[i], w[i:])
+		Axpy(row[i:], -w[i], u[i:])
 		next := row[i+1:]
 		e.diagonal[i], e.off[i] = row[i], householder(next)
 		clear(product)
 		updateAndMultiply(a.Slice(i+1, n, i+1, n), u[i+1:], w[i+1:], next, product[i+1:])
-		axpy(product[i+1:], -dot(next, product[i+1:])/2, next)
+		Axpy(product[i+1:], -Dot(next, product[i+1:])/2, next)
 		u, w, product = row, product, w
 	}
 }
 
 // householder overwrites x with u such that (I - uu')x is beta times the first unit vector.
 func householder(x []float64) (beta float64) {
-	norm := math.Sqrt(dot(x, x))
+	norm := math.Sqrt(Dot(x, x))
 	if norm < epsilon*epsilon {
 		clear(x)
 		return 0

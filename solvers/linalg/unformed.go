@@ -17,7 +17,9 @@ type unformed struct {
 	scratch
 }
 
-func newUnformed(n *network.Network) *unformed {
+// Unformed is W, never formed. It costs nothing to make, so it also suits a graph
+// that needs only a few products. An edge must hold no node twice.
+func Unformed(n *network.Network) Operator {
 	incidences := 0
 	for i := range n.Layers {
 		incidences += len(n.Layers[i].Members)
@@ -77,7 +79,7 @@ func applyUnformed[T Float](u *unformed, dst, src []T) {
 	})
 	parallel.For(size, streamGrain, func(lo, hi int) {
 		for at := 0; at < len(others); at += size {
-			axpy(dst[lo:hi], 1, others[at+lo:at+hi])
+			Axpy(dst[lo:hi], 1, others[at+lo:at+hi])
 		}
 	})
 }

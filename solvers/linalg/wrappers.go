@@ -34,23 +34,13 @@ func scaled[T Float](a Operator, d []float64, s *scratch) func(dst, src []T) {
 	return func(dst, src []T) {
 		inner, release := borrow[T](s, len(d)*lanes)
 		defer release()
-		parallel.For(len(d), rowGrain, func(lo, hi int) { scaleRows(inner[lo*lanes:], 0, d[lo:hi], src[lo*lanes:]) })
+		parallel.For(len(d), rowGrain, func(lo, hi int) {
+			scaleRows(inner[lo*lanes:], 0, src[lo*lanes:], d[lo:hi], src[lo*lanes:])
+		})
 		apply(a, dst, inner)
-		parallel.For(len(d), rowGrain, func(lo, hi int) { scaleRows(dst[lo*lanes:], 0, d[lo:hi], dst[lo*lanes:]) })
-	}
-}
-
-// scaleRows sets the first len(d) rows of dst to beta dst + Diag(d) src. It reads dst only if beta is not 0.
-func scaleRows[T Float](dst []T, beta T, d []float64, src []T) {
-	lanes := lanesOf[T]()
-	for row, factor := range d {
-		for at := row * lanes; at < (row+1)*lanes; at++ {
-			v := T(factor) * src[at]
-			if beta != 0 {
-				v += beta * dst[at]
-			}
-			dst[at] = v
-		}
+		parallel.For(len(d), rowGrain, func(lo, hi int) {
+			scaleRows(dst[lo*lanes:], 0, dst[lo*lanes:], d[lo:hi], dst[lo*lanes:])
+		})
 	}
 }
 
@@ -66,7 +56,9 @@ func shifted[T Float](a Operator, alpha float64, d []float64) func(dst, src []T)
 	lanes := lanesOf[T]()
 	return func(dst, src []T) {
 		apply(a, dst, src)
-		parallel.For(len(d), rowGrain, func(lo, hi int) { scaleRows(dst[lo*lanes:], T(alpha), d[lo:hi], src[lo*lanes:]) })
+		parallel.For(len(d), rowGrain, func(lo, hi int) {
+			scaleRows(dst[lo*lanes:], T(alpha), dst[lo*lanes:], d[lo:hi], src[lo*lanes:])
+		})
 	}
 }
 
@@ -86,7 +78,7 @@ func summed[T Float](terms []Operator, s *scratch) func(dst, src []T) {
 		apply(terms[0], dst, src)
 		for _, op := range terms[1:] {
 			apply(op, term, src)
-			parallel.For(len(term), streamGrain, func(lo, hi int) { axpy(dst[lo:hi], 1, term[lo:hi]) })
+			parallel.For(len(term), streamGrain, func(lo, hi int) { Axpy(dst[lo:hi], 1, term[lo:hi]) })
 		}
 	}
 }
@@ -128,9 +120,9 @@ func Project(a Operator, value float64, vectors ...[]float64) Operator {
 	for _, v := range vectors {
 		u := slices.Clone(v)
 		for _, earlier := range slices.Concat(basis, basis) {
-			axpy(u, -dot(earlier, u), earlier)
+			Axpy(u, -Dot(earlier, u), earlier)
 		}
-		if squared := dot(u, u); squared > 1e-24*dot(v, v) {
+		if squared := Dot(u, u); squared > 1e-24*Dot(v, v) {
 			floats.Scale(1/math.Sqrt(squared), u)
 			basis = append(basis, u)
 		}
@@ -166,7 +158,7 @@ func components[T Float](u []float64, x []T) (along [Lanes]float64) {
 	parts := make([][Lanes]float64, parallel.Chunks(len(u), rowGrain))
 	parallel.For(len(u), rowGrain, func(lo, hi int) {
 		if vector, ok := any(x).([]float64); ok {
-			parts[lo/rowGrain][0] = dot(u[lo:hi], vector[lo:hi])
+			parts[lo/rowGrain][0] = Dot(u[lo:hi], vector[lo:hi])
 			return
 		}
 		var sums [Lanes]float64
@@ -187,7 +179,7 @@ func components[T Float](u []float64, x []T) (along [Lanes]float64) {
 func addOuter[T Float](x []T, u []float64, along [Lanes]float64) {
 	parallel.For(len(u), rowGrain, func(lo, hi int) {
 		if vector, ok := any(x).([]float64); ok {
-			axpy(vector[lo:hi], along[0], u[lo:hi])
+			Axpy(vector[lo:hi], along[0], u[lo:hi])
 			return
 		}
 		for row := lo; row < hi; row++ {

@@ -1,0 +1,5 @@
+//go:build purego
+
+package linalg
+
+var useAVX2, useAVX512 bool
