@@ -5,12 +5,15 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/coterie/coterie/host/launch"
 )
 
 // maxCells limits the size of a study's grid times its data sets and methods.
 const maxCells = 100_000
+
+const defaultLevel = 0.05
 
 // A Study is the keys that turn a manifest into a comparison of methods.
 type Study struct {
@@ -19,6 +22,8 @@ type Study struct {
 	Vary     map[string]any `key:"vary" help:"lists of values by path; every combination is run"`
 	Cases    map[string]any `key:"cases" help:"named cases, each a mapping from paths to values that change together"`
 	Repeats  int            `key:"repeats" min:"1" help:"trials for each method at each point"`
+	Level    float64        `key:"level" min:"0" max:"1" help:"p-value at or below which a test has rejected; 0.05 when left out"`
+	Measures []string       `key:"measures" help:"columns of trials.csv to show in the tables; the main scores when left out"`
 	Slurm    Slurm          `key:"slurm" help:"resources of the job array"`
 	// Cells has every combination, with the methods innermost.
 	Cells []Cell
@@ -26,7 +31,15 @@ type Study struct {
 
 // Slurm is what a study asks of the scheduler.
 type Slurm struct {
-	Shards int `key:"shards" min:"1" help:"tasks in the job array"`
+	Shards      int           `key:"shards" min:"1" max:"1000" help:"tasks in the job array; 20 when left out"`
+	Concurrency int           `key:"concurrency" min:"1" help:"most tasks to run at once"`
+	CPUs        int           `key:"cpus" min:"1" max:"4096" help:"cores of a task; a trial's threads when left out"`
+	Memory      string        `key:"memory" help:"memory of a task, such as 4G"`
+	Time        time.Duration `key:"time" help:"time limit of a task, in seconds or as 1h30m"`
+	Partition   string        `key:"partition" help:"partition to run in"`
+	Account     string        `key:"account" help:"account to charge"`
+	QOS         string        `key:"qos" help:"quality of service"`
+	Constraint  string        `key:"constraint" help:"features that a node must have"`
 }
 
 // studyFile has every key that a study's file may have.
@@ -54,7 +67,7 @@ type assignment struct {
 // cells. The error lists every mistake.
 func (d *Document) Study(ctx context.Context, components launch.Caller) (*Study, error) {
 	c := d.checker(ctx, components)
-	var file studyFile
+	file := studyFile{Study: Study{Level: defaultLevel}}
 	c.decode(d.root, key{}, reflect.ValueOf(&file).Elem())
 	study := &file.Study
 	study.Repeats = max(study.Repeats, 1)

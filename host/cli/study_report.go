@@ -1,0 +1,9 @@
+package cli
+
+import (
+	"github.com/coterie/coterie/host/result"
+	"github.com/coterie/coterie/host/study"
+)
+
+// studyReport is the files that a study stores beside its tables.
+func studyReport(*study.Summary) []result.File { return nil }
