@@ -1,18 +1,220 @@
 // Package hierarchy applies a pipeline again inside each community, and groups
-// the communities into motifs.
+// the communities into motifs, after Lyzinski, Tang, Athreya, Park and Priebe (2017).
 package hierarchy
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"slices"
+	"strconv"
 
+	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+	"github.com/coterie/coterie/host/formats"
 	"github.com/coterie/coterie/host/manifest"
 	"github.com/coterie/coterie/host/pipeline"
 	"github.com/coterie/coterie/host/result"
 )
 
+// A search is one run of the recursion.
+type search struct {
+	*manifest.Hierarchy
+	runner *pipeline.Runner
+	seed   uint64
+	// below splits the levels under the top, towards a goal with this sign.
+	below []manifest.Step
+	sign  int
+	// paths numbers the subgraphs, and deepest has the number of each node's lowest one.
+	paths   []string
+	deepest network.Labels
+	result  *result.Result
+	noted   map[string]bool
+}
+
+// A part is a subgraph that the recursion has reached.
+type part struct {
+	*result.Subgraph
+	level   int
+	network *network.Network
+	// release is set while the network is shared with plugins.
+	release func()
+	// members has the whole network's number of each node.
+	members []int32
+	// points are in the frame of the medoid of its motif, when aligned is set. They may be nil.
+	points  *network.Points
+	aligned bool
+	// labels are its communities, and blocks the weights between them. Both may be nil.
+	labels network.Labels
+	blocks *blocks
+}
+
 // Run finds the hierarchy that m asks for. It sets the result's top-level
 // Labels, which the caller scores, and its Columns, S, Tree and Nesting.
-func Run(_ context.Context, _ *pipeline.Runner, _ *manifest.Manifest, _ *pipeline.Dataset, _ *result.Result) error {
-	return errors.ErrUnsupported
+func Run(ctx context.Context, runner *pipeline.Runner, m *manifest.Manifest, data *pipeline.Dataset, r *result.Result) error {
+	whole := data.Network
+	s := &search{
+		Hierarchy: m.Hierarchy, runner: runner, seed: m.Seed, below: m.Hierarchy.Below, result: r, noted: map[string]bool{},
+		deepest: slices.Repeat(network.Labels{network.Unassigned}, whole.Nodes),
+	}
+	if s.below == nil {
+		s.below = m.Pipeline
+	}
+	root := &part{network: whole, Subgraph: &result.Subgraph{Nodes: whole.Nodes, Edges: whole.Edges(), Motif: result.NoMotif}}
+	if err := s.splitTop(ctx, root, m, data.Init); err != nil {
+		return err
+	}
+	r.Labels = root.labels
+	if err := s.descend(ctx, root); err != nil {
+		return err
+	}
+	s.describe(root.Subgraph)
+	return nil
+}
+
+func (s *search) splitTop(ctx context.Context, root *part, m *manifest.Manifest, init network.Labels) (err error) {
+	start := pipeline.State{Network: root.network, Labels: init}
+	if count := len(init.Sizes()); count > 1 {
+		start.Goal = framework.Goal{K: count, KFixed: true}
+	}
+	if start.Goal, err = s.runner.Goal(start.Goal, m.K, m.Sign); err != nil {
+		return err
+	}
+	state, err := s.runner.Chain(ctx, m.Pipeline, start, s.seed)
+	if err != nil {
+		return err
+	}
+	s.sign, s.result.Sign, s.result.Steps = start.Goal.Sign, state.Goal.Sign, append(s.result.Steps, state.Steps...)
+	if state.Points != nil {
+		s.result.Dim = state.Points.Dim
+	}
+	if root.take(state.Labels); !state.Goal.KFixed {
+		if found := root.count(); root.coarsen() {
+			s.note("The pipeline's %d communities fall into %d groups with far fewer edges between them, so those make the top level.", found, root.count())
+		}
+	}
+	return nil
+}
+
+// descend makes the children of a part that has labels, groups them into
+// motifs, and splits each motif in its turn.
+func (s *search) descend(ctx context.Context, p *part) error {
+	children := s.children(p)
+	defer func() {
+		for _, child := range children {
+			child.drop()
+		}
+	}()
+	if err := s.group(ctx, p, children); err != nil {
+		return err
+	}
+	families := make([][]*part, len(p.Motifs))
+	for _, child := range children {
+		if child.Motif == result.NoMotif {
+			families = append(families, []*part{child})
+		} else {
+			families[child.Motif] = append(families[child.Motif], child)
+		}
+	}
+	for number, family := range families {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		s.runner.Progress("hierarchy", fmt.Sprint("level ", p.level+2), number, len(families))
+		alike, err := s.splitFamily(ctx, family, len(children) == 1)
+		if err != nil {
+			return err
+		}
+		if number < len(p.Motifs) {
+			p.estimate(&p.Motifs[number], alike)
+		}
+		for _, child := range family {
+			if p.level == 0 {
+				child.keepPoints(len(p.Compared), parallel.Stream(s.seedOf(child), "points", 0))
+			}
+			if child.points = nil; child.labels != nil {
+				if err := s.descend(ctx, child); err != nil {
+					return err
+				}
+			}
+			child.drop()
+		}
+	}
+	return nil
+}
+
+// children cuts p along its labels, and lets go of its network.
+func (s *search) children(p *part) []*part {
+	networks, members := p.network.Split(p.labels)
+	p.Split = &result.Split{Unassigned: p.Nodes, Blocks: p.blocks.densities(), Children: []*result.Subgraph{}}
+	children := make([]*part, len(networks))
+	for c, n := range networks {
+		path := strconv.Itoa(c)
+		if p.level > 0 {
+			path = p.Path + "/" + path
+		}
+		for i, node := range members[c] {
+			if p.level > 0 {
+				members[c][i] = p.members[node]
+			}
+			s.deepest[members[c][i]] = int32(len(s.paths))
+		}
+		s.paths = append(s.paths, path)
+		children[c] = &part{
+			Subgraph: &result.Subgraph{Path: path, Nodes: n.Nodes, Edges: n.Edges(), Motif: result.NoMotif},
+			level:    p.level + 1, network: n, members: members[c],
+		}
+		p.Children, p.Unassigned = append(p.Children, children[c].Subgraph), p.Unassigned-n.Nodes
+	}
+	p.drop()
+	return children
+}
+
+// share readies the part's network for several calls.
+func (s *search) share(p *part) (err error) {
+	if p.release == nil {
+		p.network, p.release, err = s.runner.Caller.Share(p.network)
+	}
+	return err
+}
+
+// drop lets go of what the part holds for each node and edge.
+func (p *part) drop() {
+	if p.release != nil {
+		p.release()
+	}
+	p.network, p.release, p.members, p.points, p.labels = nil, nil, nil, nil, nil
+}
+
+// seedOf depends on the part's path alone, so a change elsewhere in the tree leaves it be.
+func (s *search) seedOf(p *part) uint64 { return parallel.Derive(s.seed, "subgraph "+p.Path, 0) }
+
+// note tells the user something, once for each kind of thing.
+func (s *search) note(format string, args ...any) {
+	if !s.noted[format] {
+		s.noted[format] = true
+		s.result.Notes = append(s.result.Notes, fmt.Sprintf(format, args...))
+	}
+}
+
+// describe writes the finished tree into the result.
+func (s *search) describe(root *result.Subgraph) {
+	r := s.result
+	r.Tree, r.Nesting = &result.Tree{Version: result.Version, Root: root}, &result.Nesting{Motifs: len(root.Motifs)}
+	root.Walk(func(g *result.Subgraph, level int) {
+		if r.Levels = max(r.Levels, level); g.Split == nil {
+			r.Leaves++
+		}
+	})
+	r.S = &result.NamedMatrix{Values: slices.Concat(root.S...)}
+	for _, child := range root.Compared {
+		r.S.Names = append(r.S.Names, strconv.Itoa(child))
+	}
+	motifs := slices.Clone(r.Labels)
+	for node, community := range r.Labels {
+		if community != network.Unassigned {
+			motifs[node] = int32(root.Children[community].Motif)
+		}
+	}
+	r.Columns = []formats.Column{{Name: "path", Labels: s.deepest, Classes: s.paths}, {Name: "motif", Labels: motifs}}
 }

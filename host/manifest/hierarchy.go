@@ -1,20 +1,87 @@
 package manifest
 
-import "github.com/coterie/coterie/framework"
+import (
+	"cmp"
+
+	"github.com/coterie/coterie/framework"
+)
+
+const (
+	defaultMinSize     = 100
+	defaultMaxCompared = 200
+)
 
 // Hierarchy says how to recurse, and how to group communities into motifs.
 type Hierarchy struct {
-	MinSize int  `key:"min_size" min:"2" help:"a community with fewer nodes is not split again"`
-	Depth   int  `key:"depth" min:"0" help:"most levels to find; no limit when left out"`
-	Embed   Step `key:"embed" help:"the embedding of each community"`
-	Compare Step `key:"compare" help:"the dissimilarity between communities"`
-	Motifs  Step `key:"motifs" help:"the clusterer that groups communities into motifs"`
+	MinSize     int    `key:"min_size" min:"2" help:"a community with fewer nodes is not split again"`
+	Depth       int    `key:"depth" min:"0" help:"most levels to find; no limit when left out"`
+	Below       []Step `key:"below" help:"the steps that split the levels below the top; the pipeline when left out"`
+	Structure   Step   `key:"structure" help:"the embedding whose choice of k = 1 says that a community has no structure"`
+	Embed       Step   `key:"embed" help:"the embedding of each community"`
+	Compare     Step   `key:"compare" help:"the dissimilarity between communities"`
+	Motifs      Step   `key:"motifs" help:"the clusterer that groups communities into motifs; its k is for the top level"`
+	MaxCompared int    `key:"max_compared" min:"2" help:"most communities of one split to compare; the smaller ones get no motif"`
+}
+
+// DefaultHierarchy is the pipeline of a hierarchy that names none, and the steps that find its motifs.
+func DefaultHierarchy() ([]Step, *Hierarchy) {
+	return []Step{Use("laplacian"), Use("sphere"), Use("kmeans")}, &Hierarchy{
+		MinSize: defaultMinSize, MaxCompared: defaultMaxCompared,
+		Structure: Use("laplacian"), Embed: Use("ase"), Compare: Use("mmd"), Motifs: Use("linkage"),
+	}
 }
 
 // hierarchy fills in and checks the pipeline and the hierarchy of m.
 func (c *checker) hierarchy(m *Manifest) {
-	m.Pipeline, _ = c.pipeline(m.Pipeline, false)
-	c.step(&m.Hierarchy.Embed, framework.Embedding)
-	c.step(&m.Hierarchy.Compare, framework.Dissimilarity)
-	c.step(&m.Hierarchy.Motifs, framework.Clusterer)
+	h := m.Hierarchy
+	pipeline, usual := DefaultHierarchy()
+	h.MinSize, h.MaxCompared = cmp.Or(h.MinSize, usual.MinSize), cmp.Or(h.MaxCompared, usual.MaxCompared)
+	if m.Pipeline == nil {
+		m.Pipeline = pipeline
+	}
+	given := m.Data.Init != ""
+	if m.Pipeline = c.splitter(m.Pipeline, given, c.root.near("pipeline")); given && h.Below == nil {
+		h.Below = pipeline
+	}
+	if h.Below != nil {
+		h.Below = c.splitter(h.Below, false, c.root.near("hierarchy", "below"))
+	}
+	if m.Stability > 0 {
+		c.add(c.root.near("stability"), "stability is not measured for a hierarchy; leave one of them out")
+	}
+	c.stepOr(&h.Structure, usual.Structure, framework.Embedding)
+	c.stepOr(&h.Embed, usual.Embed, framework.Embedding)
+	c.stepOr(&h.Compare, usual.Compare, framework.Dissimilarity)
+	c.stepOr(&h.Motifs, usual.Motifs, framework.Clusterer, framework.ClustersDissimilarities)
+}
+
+// splitter checks steps that must end with labels.
+func (c *checker) splitter(written []Step, labels bool, at *node) []Step {
+	steps, labels := c.pipeline(written, labels)
+	if !labels {
+		c.add(at, "a hierarchy needs steps that give labels; end with a clusterer or a partitioner")
+	}
+	return steps
+}
+
+// stepOr checks a step that starts from a network alone, or from what its traits
+// say. One that names no component takes the usual one.
+func (c *checker) stepOr(step *Step, usual Step, role framework.Role, traits ...framework.Trait) {
+	if step.Use == "" {
+		step.Use = usual.Use
+		for name, value := range usual.With {
+			if step.With[name] == nil {
+				*step = step.Set(name, value)
+			}
+		}
+	}
+	entry, known := c.step(step, role)
+	if entry.Has(framework.NeedsPoints) {
+		c.add(step.source, "%s needs points, but here it would get only a network; use %s", step.Use, usual.Use)
+	}
+	for _, trait := range traits {
+		if known && !entry.Has(trait) {
+			c.add(step.source, "%s cannot stand here, since it lacks the trait %s; use %s", step.Use, trait, usual.Use)
+		}
+	}
 }

@@ -1,0 +1,189 @@
+package hierarchy
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/host/manifest"
+	"github.com/coterie/coterie/host/pipeline"
+	"github.com/coterie/coterie/host/result"
+	"github.com/coterie/coterie/host/score"
+)
+
+// splitFamily gives labels to the members of one motif that split, and a Stop to
+// the rest. The largest member settles the number of communities for all. It
+// returns the members whose communities correspond, number by number. An only
+// child is its parent again, which had no structure.
+func (s *search) splitFamily(ctx context.Context, family []*part, onlyChild bool) (alike []*part, err error) {
+	var open []*part
+	for _, p := range family {
+		switch {
+		case onlyChild || p.Edges == 0:
+			p.Stop = result.NoStructure
+		case p.Nodes < s.MinSize:
+			p.Stop = result.TooSmall
+		case p.level == s.Depth:
+			p.Stop = result.TooDeep
+		default:
+			open = append(open, p)
+		}
+	}
+	slices.SortStableFunc(open, func(a, b *part) int { return cmp.Compare(b.Nodes, a.Nodes) })
+	var found, wanted int
+	for i, p := range open {
+		switch {
+		case i == 0:
+			found, err = s.splitFirst(ctx, p)
+			wanted = p.count()
+		case wanted > 1:
+			err = s.splitLike(ctx, p, found, wanted)
+		}
+		switch {
+		case network.Refused(err):
+			s.note("Community %s was not split: %v.", p.Path, err)
+			p.Stop, p.labels = result.Refused, nil
+		case err != nil:
+			return nil, p.blame(err)
+		case p.count() <= 1:
+			p.Stop, p.labels = result.NoStructure, nil
+		case p.count() == wanted && (len(alike) == 0 || p.aligned):
+			alike = append(alike, p)
+		}
+	}
+	if len(alike) < 2 || alike[0].blocks == nil {
+		return alike, nil
+	}
+	return alike, s.pool(ctx, alike)
+}
+
+// splitFirst lets the pipeline choose, and gives the number of communities that it found before any were joined.
+func (s *search) splitFirst(ctx context.Context, p *part) (found int, err error) {
+	if !s.testsStructure() {
+		if state, err := s.chain(ctx, p, []manifest.Step{s.Structure}, 0); err != nil || state.Goal.K == 1 {
+			return 1, err
+		}
+	}
+	state, err := s.chain(ctx, p, s.below, 0)
+	if err != nil {
+		return 0, err
+	}
+	p.take(state.Labels)
+	if found = p.count(); !state.Goal.KFixed {
+		p.coarsen()
+	}
+	return found, nil
+}
+
+// testsStructure reports whether the pipeline starts with the test for structure, and heeds it.
+func (s *search) testsStructure() bool {
+	return s.below[0].Use == s.Structure.Use && !slices.ContainsFunc(s.below, func(step manifest.Step) bool {
+		return step.With["k"] != framework.AutoWord
+	})
+}
+
+// splitLike splits p as the first of its motif was: into found communities, which join into wanted.
+func (s *search) splitLike(ctx context.Context, p *part, found, wanted int) error {
+	state, err := s.chain(ctx, p, s.below, found)
+	if err != nil {
+		return err
+	}
+	if p.take(state.Labels); found == wanted || p.coarsen() && p.count() == wanted {
+		return nil
+	}
+	return s.splitLike(ctx, p, wanted, wanted)
+}
+
+// chain runs steps on a part, for k communities or for as many as they choose when k is 0.
+func (s *search) chain(ctx context.Context, p *part, steps []manifest.Step, k int) (pipeline.State, error) {
+	if err := s.share(p); err != nil {
+		return pipeline.State{}, err
+	}
+	goal := framework.Goal{K: k, KFixed: k > 0, Sign: s.sign}
+	return s.runner.Chain(ctx, steps, pipeline.State{Network: p.network, Goal: goal}, s.seedOf(p))
+}
+
+// pool clusters the aligned points of a motif's members all at once, so that a
+// community has one number in all of them. A member takes those labels where they
+// fit its edges better than its own, and otherwise only their numbers: a poor
+// alignment then costs it nothing.
+func (s *search) pool(ctx context.Context, members []*part) error {
+	pooled := &network.Points{Dim: members[0].points.Dim, Halves: members[0].points.Halves}
+	for _, p := range members {
+		pooled.Rows, pooled.Coords = pooled.Rows+p.Nodes, append(pooled.Coords, p.points.Coords...)
+	}
+	steps, own, err := s.pointSteps(ctx)
+	if err != nil {
+		return err
+	}
+	k := members[0].count()
+	state, err := s.runner.Chain(ctx, steps, pipeline.State{Points: pooled, Goal: framework.Goal{K: k, KFixed: true}}, s.seedOf(members[0]))
+	if err != nil {
+		return members[0].blame(err)
+	}
+	for _, p := range members {
+		var labels network.Labels
+		labels, state.Labels = state.Labels[:p.Nodes], state.Labels[p.Nodes:]
+		if own && p.prefer(labels) {
+			continue
+		}
+		p.relabel(permutation(score.Match(p.labels, labels)))
+	}
+	return nil
+}
+
+// pointSteps is the end of the pipeline that turns an embedding's points into
+// labels. For a pipeline with no such end it is k-means, and own is false.
+func (s *search) pointSteps(ctx context.Context) (steps []manifest.Step, own bool, err error) {
+	for i, step := range slices.Backward(s.below) {
+		entry, err := s.runner.Caller.Describe(ctx, step.Use)
+		switch last := i == len(s.below)-1; {
+		case err != nil:
+			return nil, false, err
+		case last && entry.Role == framework.Clusterer, !last && entry.Has(framework.NeedsPoints):
+			continue
+		case !last && entry.Role == framework.Embedding:
+			return s.below[i+1:], true, nil
+		}
+		break
+	}
+	return []manifest.Step{manifest.Use("kmeans")}, false, nil
+}
+
+// permutation completes a matching, by giving the spare numbers to the unmatched.
+func permutation(partners []int32) network.Labels {
+	numbers, taken := make(network.Labels, len(partners)), make([]bool, len(partners))
+	matched := func(partner int32) bool { return partner >= 0 && int(partner) < len(partners) }
+	for c, partner := range partners {
+		if matched(partner) {
+			numbers[c], taken[partner] = partner, true
+		}
+	}
+	for c, partner := range partners {
+		if !matched(partner) {
+			spare := slices.Index(taken, false)
+			numbers[c], taken[spare] = int32(spare), true
+		}
+	}
+	return numbers
+}
+
+// estimate sets the blocks and shares of one of p's motifs, from the members
+// that split alike, or else from all its members as one block.
+func (p *part) estimate(motif *result.Motif, alike []*part) {
+	var all []*blocks
+	for _, member := range alike {
+		all = append(all, member.blocks)
+	}
+	if len(alike) == 0 && p.blocks != nil {
+		for _, c := range motif.Members {
+			all = append(all, p.blocks.only(c))
+		}
+	}
+	if len(all) > 0 && all[0] != nil {
+		total := pooledBlocks(all)
+		motif.Blocks, motif.Shares = total.densities(), total.shares()
+	}
+}
