@@ -134,12 +134,14 @@ func meanError(rows [][]float64) float64 {
 // Alignment shrinks the observed difference in those directions, and an
 // embedding's own choice of frame disturbs it there. Shuffled points feel
 // neither. Without the directions, the two have one law to first order, so the
-// test neither exceeds its level nor wastes it.
-func (b *basis) discount(all batched, frame *network.Points) {
+// test neither exceeds its level nor wastes it. It gives the part of the
+// discrepancy that was removed.
+func (b *basis) discount(all batched, frame *network.Points) float64 {
 	mean := meanOf(all.means)
 	for _, row := range all.means {
 		floats.Sub(row, mean)
 	}
+	before := all.observed()
 	cells, shares := b.pooled.Cells(2 * b.count)
 	moves := frameMoves(frame)
 	var removed [][]float64
@@ -157,6 +159,7 @@ func (b *basis) discount(all batched, frame *network.Points) {
 			}
 		}
 	}
+	return max(0, before-all.observed())
 }
 
 // A move is an infinitesimal change of frame: each of two coordinates grows in proportion to another.

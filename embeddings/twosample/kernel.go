@@ -23,12 +23,8 @@ const (
 	Energy
 )
 
-const (
-	// bandwidthShare is σ as a share of the typical distance between points.
-	bandwidthShare = 0.5
-	// stripe is how many points one task of a kernel sum takes.
-	stripe = 4 * linalg.CloudTile
-)
+// stripe is how many terms a sum in single precision takes.
+const stripe = 4 * linalg.CloudTile
 
 // A kernel works on points in units of the bandwidth.
 type kernel struct {
@@ -127,29 +123,37 @@ func (k kernel) gram(x cloud) []float64 {
 	return gram
 }
 
-// bandwidth follows the distances within each of two samples in random order,
-// which no alignment changes. It takes a trimmed mean: hubs would sway a mean,
-// and a median jumps when half of the pairs lie within blocks.
-func bandwidth(x, y *network.Points) float64 {
-	const pairs = 200
-	var distances, norms []float64
+// bandwidthOf is σ for points of this dimension and typical distance. A narrow
+// kernel sees a block move that a wide one would blur. In many dimensions no two
+// points are near, so it widens.
+func bandwidthOf(typical float64, dim int) float64 {
+	return typical * min(max(0.15*math.Sqrt(float64(dim)), 0.3), 0.5)
+}
+
+// typicalDistance is that between two points of one sample, which no alignment
+// changes. The samples are in random order. It is a trimmed mean: hubs would sway
+// a mean, and a median jumps when half of the pairs lie within blocks.
+func typicalDistance(x, y *network.Points) float64 {
+	const pairs = 128
+	var distances []float64
+	var norm float64
 	for _, p := range []*network.Points{x, y} {
+		norms := make([]float64, 0, pairs)
 		for i := range pairs {
 			a := p.Row(i % p.Rows)
 			if d := floats.Distance(a, p.Row((i+pairs+1+i/p.Rows)%p.Rows), 2); d > 0 {
 				distances = append(distances, d)
 			}
-			if norm := floats.Norm(a, 2); norm > 0 {
-				norms = append(norms, norm)
-			}
+			norms = append(norms, floats.Norm(a, 2))
 		}
+		norm = max(norm, trimmedMean(norms))
 	}
 	// Points that coincide but for rounding must not set the scale.
-	width := max(bandwidthShare*trimmedMean(distances), 1e-3*trimmedMean(norms))
-	if width < 1e-150 || math.IsInf(width, 0) {
+	typical := max(trimmedMean(distances), 3e-3*norm)
+	if typical < 1e-150 || math.IsInf(typical, 0) {
 		return 1
 	}
-	return width
+	return typical
 }
 
 func trimmedMean(values []float64) float64 {

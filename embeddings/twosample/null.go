@@ -2,7 +2,6 @@ package twosample
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -97,11 +96,15 @@ func (all batched) imbalance(some [][]float64, sum []float64) float64 {
 	return scale * scale * floats.Dot(sum, sum)
 }
 
+func (all batched) observed() float64 {
+	return all.imbalance(all.fewer(), make([]float64, len(all.means[0])))
+}
+
 // permute is the p-value (1 + count) / (1 + resamples) of dealing centred batches at random.
 func (all batched) permute(ctx context.Context, resamples int, seed uint64) float64 {
 	const grain = 128
 	width, dealt := len(all.means[0]), len(all.fewer())
-	observed := all.imbalance(all.fewer(), make([]float64, width))
+	observed := all.observed()
 	count := parallel.Sum(resamples, grain, func(lo, hi int) (count float64) {
 		rng := parallel.Stream(seed, "permutation", lo/grain)
 		deck, sum := slices.Clone(all.means), make([]float64, width)
@@ -134,7 +137,7 @@ func (all batched) limit() float64 {
 	factor := (1/dealt + 1/(total-dealt)) / (total - 1)
 	null := lawOf(covariance, width, factor)
 	null.mean = factor * trace
-	return null.tail(math.Max(0, all.imbalance(all.fewer(), make([]float64, width))-resolution/10))
+	return null.tail(all.observed() - resolution/10)
 }
 
 func (all batched) pValue(ctx context.Context, resamples int, seed uint64) float64 {

@@ -180,7 +180,7 @@ func (s *sample) measureNoise(rng *rand.Rand) {
 		shift(c, 1)
 	}
 	for c := range s.columns {
-		if s.columns[c].noise = s.noiseOf(c, residual); s.columns[c].noise < faint {
+		if s.columns[c].noise = s.noiseOf(c, residual); s.columns[c].noise < clearly {
 			shift(c, -1)
 		}
 	}

@@ -9,6 +9,7 @@ package twosample
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/coterie/coterie/embeddings/align"
 	"github.com/coterie/coterie/framework/network"
@@ -31,7 +32,7 @@ type Unmatched struct {
 	Statistic Statistic
 	// Align defaults to a full rotation.
 	Align align.Method
-	// Bandwidth is the Gaussian kernel's σ. With 0 it is half the typical
+	// Bandwidth is the Gaussian kernel's σ. With 0 it is 0.3 to 0.5 of the typical
 	// distance between two points of one network, for each pair.
 	Bandwidth float64
 	// Uncorrected leaves unequal sizes alone, which invalidates the test.
@@ -58,28 +59,39 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 	}
 	x, y := take(0), take(1)
 	seed := pairSeed(pair)
-	natural := bandwidth(x, y)
-	turn := align.Aligner{Method: t.Align, Bandwidth: natural}.Align(x, y, parallel.Stream(seed, "align", 0))
+	typical := typicalDistance(x, y)
+	turn := align.Aligner{Method: t.Align, Bandwidth: typical / 2}.Align(x, y, parallel.Stream(seed, "align", 0))
 	y = turn.Apply(y)
 
-	width := cmp.Or(t.Bandwidth, natural)
-	k, cx, cy := t.Statistic.kernel(width), newCloud(x, width), newCloud(y, width)
-	v := verdict{null: k.nullLaw(cx, cy), turn: f.widen(turn, pair), dim: len(f)}
+	v := t.measure(ctx, x, y, cmp.Or(t.Bandwidth, bandwidthOf(typical, x.Dim)), resamples, seed)
+	v.turn, v.dim = f.widen(turn, pair), len(f)
+	return v, nil
+}
+
+// measure compares aligned points.
+func (t Unmatched) measure(ctx context.Context, x, y *network.Points, bandwidth float64, resamples int, seed uint64) verdict {
+	k, cx, cy := t.Statistic.kernel(bandwidth), newCloud(x, bandwidth), newCloud(y, bandwidth)
+	v := verdict{null: k.nullLaw(cx, cy)}
 	exact := x.Rows+y.Rows <= cmp.Or(t.ExactUpTo, 5000)
 	var between float64
 	if exact {
 		between = k.between(cx, cy)
 		v.statistic = k.within(cx) + k.within(cy) - 2*between
 	}
-	if !exact || resamples != NoPValues {
-		b := newBasis(k, x, y, width)
+	// No orthogonal map undoes the other changes of frame that these points allow,
+	// and very many points feel the least error in the map itself.
+	unsettled := !exact || x.Halves || slices.Contains(x.Values, 1) && slices.Contains(x.Values, -1)
+	if unsettled || resamples != NoPValues {
+		b := newBasis(k, x, y, bandwidth)
 		all := b.batch(ctx, cx, cy)
 		if !exact {
 			between = k.between(cx.slice(0, 1024), cy.slice(0, 1024))
 			v.statistic = all.discrepancy()
 		}
+		if explained := b.discount(all, x); unsettled {
+			v.null.mean = explained
+		}
 		if resamples != NoPValues {
-			b.discount(all, x)
 			v.p = all.pValue(ctx, resamples, seed)
 		}
 	}
@@ -89,6 +101,6 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 		v.effect = v.statistic / max(2*(k.atZero-between), v.statistic)
 	}
 	v.statistic *= k.unit
-	v.null.mean, v.null.scale = 10*resolution*k.unit, v.null.scale*k.unit
-	return v, nil
+	v.null.mean, v.null.scale = (v.null.mean+10*resolution)*k.unit, v.null.scale*k.unit
+	return v
 }

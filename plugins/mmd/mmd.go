@@ -11,7 +11,7 @@ import (
 
 type params struct {
 	pairwise.UnmatchedParams
-	Bandwidth framework.Auto[float64] `min:"1e-100" help:"the Gaussian kernel's sigma; auto is half a typical distance between points"`
+	Bandwidth framework.Auto[float64] `min:"1e-100" help:"the Gaussian kernel's sigma; auto follows the distances between each pair's points"`
 }
 
 // Component is the dissimilarity "mmd".

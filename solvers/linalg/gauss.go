@@ -93,5 +93,12 @@ func (r Radial) portableTile(sums *[CloudTile]float32, tile, sources, weights []
 }
 
 func (r Radial) tile(sums *[CloudTile]float32, tile, sources, weights []float32) {
-	r.portableTile(sums, tile, sources, weights)
+	switch {
+	case !useAVX2:
+		r.portableTile(sums, tile, sources, weights)
+	case r == Gaussian:
+		gaussianTileAVX2(sums[:], tile, sources, weights)
+	default:
+		distanceTileAVX2(sums[:], tile, sources, weights)
+	}
 }

@@ -106,7 +106,7 @@ func Nulls() []Case {
 	negative.Blocks = [][]float64{{.2, .5}, {.5, .1}}
 	directed, weighted, heavy, uneven := two, two, two, two
 	directed.Blocks, directed.Directed = [][]float64{{.5, .1}, {.3, .4}}, true
-	weighted.LogWeight, heavy.LogWeight = 0.5, 0.9
+	weighted.LogWeight, heavy.LogWeight = 0.5, 1.5
 	uneven.Propensity = sbm.PowerLaw{Exponent: 2, Min: 1, Max: 3}
 	var cases []Case
 	for _, c := range []struct {
@@ -126,14 +126,14 @@ func Nulls() []Case {
 func Alternatives() []Case {
 	base, skewed, uneven := Planted(100, 2, .5, .2), Planted(100, 2, .5, .2), Planted(100, 2, .5, .2)
 	skewed.Shares = []float64{.3, .7}
-	uneven.Propensity = sbm.PowerLaw{Exponent: 2, Min: 1, Max: 1.8}
+	uneven.Propensity = sbm.PowerLaw{Exponent: 2, Min: 1, Max: 2.5}
 	return []Case{
 		{"opposite", [2]Model{base, Planted(100, 2, .2, .5)}},
-		{"stronger-blocks", [2]Model{base, Planted(100, 2, .55, .15)}},
-		{"denser", [2]Model{base, Planted(100, 2, .52, .22)}},
+		{"stronger-blocks", [2]Model{base, Planted(100, 2, .57, .13)}},
+		{"denser", [2]Model{base, Planted(100, 2, .56, .26)}},
 		{"shares", [2]Model{base, skewed}},
 		{"uneven-degrees", [2]Model{base, uneven}},
 		{"third-block", [2]Model{base, Planted(100, 3, .6, .225)}},
-		{"denser-unequal", [2]Model{base, Planted(200, 2, .52, .22)}},
+		{"denser-unequal", [2]Model{base, Planted(200, 2, .55, .25)}},
 	}
 }
