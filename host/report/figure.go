@@ -5,8 +5,10 @@ import (
 	"html/template"
 	"io"
 	"strings"
+	"time"
 	"unicode"
 
+	"codeberg.org/go-pdf/fpdf"
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
 	"gonum.org/v1/plot"
@@ -82,6 +84,10 @@ func (f figure) writeSVG(w io.Writer) error {
 }
 
 func (f figure) writePDF(w io.Writer) error {
+	// Without the time of day and the order of maps, the same figure gives the same file.
+	fpdf.SetDefaultCreationDate(time.Unix(0, 0).UTC())
+	fpdf.SetDefaultModificationDate(time.Unix(0, 0).UTC())
+	fpdf.SetDefaultCatalogSort(true)
 	canvas := vgpdf.New(f.width, f.height)
 	f.drawOn(outlining{canvas})
 	_, err := canvas.WriteTo(w)

@@ -54,6 +54,9 @@ func pageOf(r *result.Result, drawn *picture) *page {
 	if drawn.Matrix != nil {
 		p.Figures = append(p.Figures, matrixFigure(drawn.Matrix))
 	}
+	if r.Tree != nil {
+		p.addTree(r.Tree.Root)
+	}
 	if drawn.Scatter != nil {
 		p.Figures = append(p.Figures, scatterFigure(drawn.Scatter, r.Nodes))
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/host/result"
+	"github.com/coterie/coterie/host/study"
 )
 
 // A Drawing is the report of a stored result.
@@ -17,8 +18,15 @@ type Drawing struct {
 	page *page
 }
 
-// Open reads the result folder dir.
+// Open reads dir, which is a result's folder or a study's.
 func Open(dir string) (*Drawing, error) {
+	if _, err := os.Stat(filepath.Join(dir, study.SummaryFile)); err == nil {
+		summary, err := study.ReadSummary(dir)
+		if err != nil {
+			return nil, err
+		}
+		return &Drawing{dir, studyPage(summary)}, nil
+	}
 	summary, err := result.ReadSummary(dir)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,280 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/host/result"
+	"github.com/coterie/coterie/host/study"
+)
+
+// Bounds on a study's page.
+const (
+	maxPanels = 6
+	maxRows   = 2000
+)
+
+// StudyPage is the report of a study.
+func StudyPage(s *study.Summary) result.File {
+	return result.File{Name: PageFile, Write: studyPage(s).write}
+}
+
+// An axis is one thing that a study varies.
+type axis struct {
+	name   string
+	levels []string
+	// numbers has each level's value, or is nil when the levels are not all numbers.
+	numbers []float64
+	levelOf func(study.Row) string
+}
+
+func axesOf(s *study.Summary) []axis {
+	var axes []axis
+	add := func(name string, text func(study.Row) string, value func(study.Row) any) {
+		a := axis{name: name, levelOf: text}
+		for _, row := range s.Rows {
+			if !slices.Contains(a.levels, text(row)) {
+				a.levels = append(a.levels, text(row))
+				if number, ok := framework.Number(value(row)); ok {
+					a.numbers = append(a.numbers, number)
+				}
+			}
+		}
+		if len(a.numbers) < len(a.levels) {
+			a.numbers = nil
+		}
+		if len(a.levels) > 1 {
+			axes = append(axes, a)
+		}
+	}
+	for i, path := range s.Varied {
+		add(path[strings.LastIndex(path, ".with.")+1:], func(r study.Row) string { return r.Texts[i] }, func(r study.Row) any { return r.Values[i] })
+	}
+	noValue := func(study.Row) any { return nil }
+	add("case", func(r study.Row) string { return r.Case }, noValue)
+	add("data set", func(r study.Row) string { return r.Dataset }, noValue)
+	for i := range axes {
+		axes[i].name = strings.TrimPrefix(axes[i].name, "with.")
+	}
+	return axes
+}
+
+func (a axis) index(row study.Row) int { return slices.Index(a.levels, a.levelOf(row)) }
+
+// A panel is the rows that agree on the axes that a figure does not show.
+type panel struct {
+	where string
+	rows  []study.Row
+}
+
+// panelsOf splits rows by the axes. Of many panels it keeps a few, evenly spaced.
+func panelsOf(rows []study.Row, axes []axis) []panel {
+	var all, kept []panel
+	index := map[string]int{}
+	for _, row := range rows {
+		where := ""
+		for _, a := range axes {
+			where += fmt.Sprintf(", %s %s", a.name, a.levelOf(row))
+		}
+		if _, seen := index[where]; !seen {
+			index[where], all = len(all), append(all, panel{where: where})
+		}
+		all[index[where]].rows = append(all[index[where]].rows, row)
+	}
+	for _, at := range spread(len(all), maxPanels) {
+		kept = append(kept, all[at])
+	}
+	return kept
+}
+
+func studyPage(s *study.Summary) *page {
+	p := &page{Job: "study", Answer: s.Answer, Release: s.Release, Facts: []result.Line{
+		{Name: "methods", Text: strings.Join(s.Methods, ", ")},
+		{Name: "repeats", Text: result.Grouped(s.Repeats)},
+	}}
+	axes := axesOf(s)
+	for _, a := range axes {
+		p.Facts = append(p.Facts, result.Line{Name: a.name, Text: short(strings.Join(a.levels, ", "), 300)})
+	}
+	if len(s.Shown) > 0 {
+		p.Figures = studyFigures(s, axes, s.Shown[0])
+	}
+	for i := range p.Figures {
+		p.Figures[i].name += "-" + strconv.Itoa(i+1)
+	}
+	for _, t := range s.Tables() {
+		p.Tables = append(p.Tables, sortableTable(t))
+	}
+	return p
+}
+
+func studyFigures(s *study.Summary, axes []axis, measure string) (figures []figure) {
+	if len(axes) >= 2 && len(s.Varied) >= 2 {
+		method := axis{name: "method", levelOf: func(r study.Row) string { return r.Method }}
+		for _, part := range panelsOf(s.Rows, append(slices.Clone(axes[2:]), method)) {
+			figures = append(figures, gridFigure(part, axes[0], axes[1], measure))
+		}
+	}
+	for i, along := range axes {
+		// Names are no scale to draw curves along, where the study has a better one.
+		if i > 0 && along.numbers == nil {
+			continue
+		}
+		for _, part := range panelsOf(s.Rows, slices.Delete(slices.Clone(axes), i, i+1)) {
+			figures = append(figures, curvesFigure(part, s.Methods, along, measure))
+		}
+	}
+	if len(axes) == 0 {
+		methods := axis{name: "method", levels: s.Methods, levelOf: func(r study.Row) string { return r.Method }}
+		figures = append(figures, curvesFigure(panel{rows: s.Rows}, s.Methods, methods, measure))
+	}
+	if f, ok := tradeOffFigure(s, measure); ok {
+		figures = append(figures, f)
+	}
+	return figures
+}
+
+// measureName is a column of trials.csv in words.
+func measureName(measure string) string {
+	switch measure {
+	case "ari", "ami", "nmi":
+		return strings.ToUpper(measure)
+	case "exact":
+		return "exact recovery rate"
+	case "rejected":
+		return "rejection rate"
+	}
+	return strings.ReplaceAll(measure, "_", " ")
+}
+
+// curvesFigure draws each method's mean along an axis: as a curve in its band
+// over numbers, and as points with bars over names.
+func curvesFigure(part panel, methods []string, along axis, measure string) figure {
+	p := newChart(along.name, measureName(measure))
+	for m, method := range methods {
+		var means, lows, highs plotter.XYs
+		for _, row := range part.rows {
+			estimate, ok := row.Measures[measure]
+			if !ok || row.Method != method {
+				continue
+			}
+			x := float64(along.index(row))
+			if along.numbers != nil {
+				x = along.numbers[along.index(row)]
+			} else if along.name != "method" {
+				x += 0.7 * ((float64(m)+0.5)/float64(len(methods)) - 0.5)
+			}
+			interval := append(slices.Clip(estimate.Interval), estimate.Mean, estimate.Mean)
+			means, lows, highs = append(means, plotter.XY{X: x, Y: estimate.Mean}), append(lows, plotter.XY{X: x, Y: interval[0]}), append(highs, plotter.XY{X: x, Y: interval[1]})
+		}
+		if len(means) > 0 {
+			addEstimates(p, m, means, lows, highs, along.numbers != nil)
+		}
+		if along.name != "method" {
+			p.Legend.Add(short(method, 20), &plotter.Scatter{GlyphStyle: methodGlyph(m)})
+		}
+	}
+	if along.numbers == nil {
+		p.X.Min, p.X.Max = -0.5, float64(len(along.levels))-0.5
+		nameColumns(p, along.levels)
+	} else if !slices.ContainsFunc(along.numbers, func(x float64) bool { return x != math.Trunc(x) }) {
+		p.X.Tick.Marker = plot.TickerFunc(wholeTicks)
+	}
+	name := measureName(measure)
+	return chart("curves", strings.ToUpper(name[:1])+name[1:]+" by "+along.name+part.where, "Means over the trials that gave an answer, with 95% confidence intervals.", p)
+}
+
+// methodGlyph gives each method a shape as well as a hue, since curves often lie on one another.
+func methodGlyph(method int) draw.GlyphStyle {
+	style := glyph(method%4*len(hues), 2.6)
+	style.Color = hue(method)
+	return style
+}
+
+func addEstimates(p *plot.Plot, method int, means, lows, highs plotter.XYs, joined bool) {
+	if joined {
+		for _, curve := range []plotter.XYs{means, lows, highs} {
+			slices.SortFunc(curve, func(a, b plotter.XY) int { return int(math.Copysign(1, a.X-b.X)) })
+		}
+		slices.Reverse(highs)
+		p.Add(&plotter.Polygon{XYs: []plotter.XYs{slices.Concat(lows, highs)}, Color: translucent(hue(method), 45)},
+			&plotter.Line{XYs: means, LineStyle: stroke(hue(method), 1.4)})
+	} else {
+		for i := range means {
+			p.Add(&plotter.Line{XYs: plotter.XYs{lows[i], highs[i]}, LineStyle: stroke(hue(method), 1.2)})
+		}
+	}
+	p.Add(&plotter.Scatter{XYs: means, GlyphStyle: methodGlyph(method)})
+}
+
+func gridFigure(part panel, across, up axis, measure string) figure {
+	h := heatMap{columns: across.levels, rows: slices.Clone(up.levels)}
+	slices.Reverse(h.rows)
+	gridOf := func(measure string) []float64 {
+		values := slices.Repeat([]float64{math.NaN()}, len(h.rows)*len(h.columns))
+		for _, row := range part.rows {
+			if estimate, ok := row.Measures[measure]; ok {
+				values[(len(h.rows)-1-up.index(row))*len(h.columns)+across.index(row)] = estimate.Mean
+			}
+		}
+		return values
+	}
+	h.values = gridOf(measure)
+	p, caption := h.plot(across.name, up.name), "The mean over the trials of each cell."
+	if contour(p, gridOf("information"), len(h.columns), 1) {
+		caption += " The orange line is I = 1, the threshold of exact recovery as the network grows."
+	}
+	name := measureName(measure)
+	return h.figure("grid", strings.ToUpper(name[:1])+name[1:]+part.where, caption, name, p, 0)
+}
+
+func tradeOffFigure(s *study.Summary, measure string) (figure, bool) {
+	p, drawn := newChart("seconds a trial", measureName(measure)), false
+	for m, method := range s.Methods {
+		var xys plotter.XYs
+		for _, at := range spread(len(s.Rows)/len(s.Methods), maxPoints/len(s.Methods)+1) {
+			row := s.Rows[at*len(s.Methods)+m]
+			if estimate, ok := row.Measures[measure]; ok && row.Measures["seconds"].Mean > 0 {
+				xys = append(xys, plotter.XY{X: row.Measures["seconds"].Mean, Y: estimate.Mean})
+			}
+		}
+		if len(xys) > 0 {
+			marks := &plotter.Scatter{XYs: xys, GlyphStyle: methodGlyph(m)}
+			marks.Radius, drawn = vg.Length(3), true
+			p.Add(marks)
+			p.Legend.Add(short(method, 20), marks)
+		}
+	}
+	if !drawn || measure == "seconds" {
+		return figure{}, false
+	}
+	logarithmic(&p.X)
+	return chart("time", "Time against accuracy", "A mark is one method at one point of the study.", p), true
+}
+
+// sortableTable is one of a study's tables. A column whose cells start with numbers sorts by them.
+func sortableTable(source study.Table) table {
+	t := table{Title: source.Title, Head: source.Header}
+	if len(source.Rows) > maxRows {
+		t.Caption = fmt.Sprintf("The first %s of %s rows; summary.json has them all.", result.Grouped(maxRows), result.Grouped(len(source.Rows)))
+	}
+	for _, texts := range source.Rows[:min(len(source.Rows), maxRows)] {
+		row := make([]cell, len(texts))
+		for i, text := range texts {
+			first, _, _ := strings.Cut(text, " ")
+			_, err := strconv.ParseFloat(strings.TrimSuffix(first, "%"), 64)
+			row[i] = cell{Text: short(text, 400), Number: err == nil}
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
