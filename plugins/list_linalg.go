@@ -1,5 +1,12 @@
 package plugins
 
-import "github.com/coterie/coterie/framework"
+import (
+	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/plugins/ase"
+	"github.com/coterie/coterie/plugins/laplacian"
+	"github.com/coterie/coterie/plugins/sphere"
+)
 
-func linalgComponents() []framework.Component { return nil }
+func linalgComponents() []framework.Component {
+	return []framework.Component{ase.Component(), laplacian.Component(), sphere.Component()}
+}

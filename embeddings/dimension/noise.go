@@ -1,0 +1,147 @@
+package dimension
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+	"github.com/coterie/coterie/solvers/linalg"
+)
+
+// margin lifts the edge above the fluctuations of the largest noise eigenvalue.
+const margin = 1.05
+
+// NoiseEdge estimates the magnitude that chance alone gives the eigenvalues of
+// S W S, where S has the diagonal scale, or is the identity for nil. For an
+// unweighted sparse graph with even degrees d it is 2.1 sqrt(d). It allows for
+// density, weights, hubs and the skew that hyperedges bring.
+func NoiseEdge(n *network.Network, scale []float64) float64 {
+	m := newMoments(n, scale)
+	variances := make([]float64, n.Nodes)
+	for i := range n.Layers {
+		if layer := &n.Layers[i]; layer.Size == 2 {
+			m.addPairs(variances, variances, layer, true)
+		} else {
+			m.addHyperedges(variances, layer)
+		}
+	}
+	return m.edge(variances)
+}
+
+// DirectedNoiseEdge is NoiseEdge for the singular values of the adjacency matrix.
+func DirectedNoiseEdge(n *network.Network) float64 {
+	m := newMoments(n, nil)
+	rows, columns := make([]float64, n.Nodes), make([]float64, n.Nodes)
+	for i := range n.Layers {
+		if layer := &n.Layers[i]; layer.Directed {
+			m.addPairs(rows, columns, layer, false)
+		} else {
+			m.addHyperedges(rows, layer)
+			m.addHyperedges(columns, layer)
+		}
+	}
+	return (m.edge(rows) + m.edge(columns)) / 2
+}
+
+// moments adds up the variance in each row of the matrix. Weights and scales are
+// taken in units of the largest, so that their powers stay finite.
+type moments struct {
+	scale                 []float64
+	weightUnit, scaleUnit float64
+	// third is the trace of the noise's cube: hyperedges hold triangles.
+	third float64
+	// firsts holds the sum and the sum of squares of each row of one layer, and seconds of each column.
+	firsts, seconds [][2]float64
+}
+
+func newMoments(n *network.Network, scale []float64) *moments {
+	m := &moments{scale: linalg.Constant(n.Nodes, 1), scaleUnit: 1, weightUnit: math.SmallestNonzeroFloat64}
+	for _, layer := range n.Layers {
+		if layer.Weights == nil {
+			m.weightUnit = max(m.weightUnit, 1)
+		}
+		m.weightUnit = max(m.weightUnit, floats.Norm(layer.Weights, math.Inf(1)))
+	}
+	if largest := floats.Norm(scale, math.Inf(1)); largest > 0 {
+		m.scaleUnit = largest
+		floats.ScaleTo(m.scale, 1/largest, scale)
+	}
+	m.firsts, m.seconds = linalg.Make[[2]float64](n.Nodes), linalg.Make[[2]float64](n.Nodes)
+	return m
+}
+
+// addPairs adds the squared deviations of a layer's entries from the mean of their row, and of their column.
+func (m *moments) addPairs(rows, columns []float64, layer *network.Layer, symmetric bool) {
+	firsts, seconds, scale, ends := m.firsts, m.seconds, m.scale, layer.Members
+	clear(firsts)
+	clear(seconds)
+	for e, edges := 0, layer.Edges(); e < edges; {
+		i := ends[2*e]
+		sum, squares := firsts[i][0], firsts[i][1]
+		for ; e < edges && ends[2*e] == i; e++ {
+			j := ends[2*e+1]
+			entry := layer.Weight(e) / m.weightUnit * scale[i] * scale[j]
+			sum, squares = sum+entry, squares+entry*entry
+			seconds[j][0] += entry
+			seconds[j][1] += entry * entry
+		}
+		firsts[i] = [2]float64{sum, squares}
+	}
+	deviation := func(sum, squares float64) float64 { return max(0, squares-sum*sum/float64(len(rows))) }
+	for i, first := range firsts {
+		if second := seconds[i]; symmetric {
+			rows[i] += deviation(first[0]+second[0], first[1]+second[1])
+		} else {
+			rows[i] += deviation(first[0], first[1])
+			columns[i] += deviation(second[0], second[1])
+		}
+	}
+}
+
+// addHyperedges adds the variances of independent edges that are each unlikely.
+func (m *moments) addHyperedges(variances []float64, layer *network.Layer) {
+	for e := range layer.Edges() {
+		edge, weight := layer.Edge(e), layer.Weight(e)/m.weightUnit
+		var one, two, three float64 // sums of products of so many distinct squared scales
+		for _, node := range edge {
+			square := m.scale[node] * m.scale[node]
+			one, two, three = one+square, two+one*square, three+two*square
+		}
+		for _, node := range edge {
+			square := m.scale[node] * m.scale[node]
+			variances[node] += weight * weight * square * (one - square)
+		}
+		m.third += 6 * math.Abs(weight*weight*weight) * three
+	}
+}
+
+// edge is the end of the spectrum of noise whose entry (i, j) has the variance
+// v_i v_j / sum(v), which is the least over t of sqrt(mean(1 / (1 - v t)) / t) with
+// the mean weighted by v (Nadakuditi and Newman, 2013), plus the skew.
+func (m *moments) edge(variances []float64) float64 {
+	total := floats.Sum(variances)
+	if total == 0 {
+		return 0
+	}
+	squared := func(t float64) float64 {
+		return parallel.Sum(len(variances), 1<<15, func(lo, hi int) (sum float64) {
+			for _, v := range variances[lo:hi] {
+				sum += v / (1 - v*t)
+			}
+			return sum
+		}) / (total * t)
+	}
+	// The least lies where 1 - t max(v) is between 0 and 1/2, and the valley is wide on a log scale.
+	least, largest := math.Inf(1), slices.Max(variances)
+	for slack := 0.5; slack > 1e-6; slack *= 0.8 {
+		next := squared((1 - slack) / largest)
+		if next > least*(1-1e-3) {
+			break
+		}
+		least = next
+	}
+	return margin * (math.Sqrt(least) + m.third/total) * m.weightUnit * m.scaleUnit * m.scaleUnit
+}

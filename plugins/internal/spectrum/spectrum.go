@@ -1,0 +1,56 @@
+// Package spectrum holds what the spectral embeddings' components share.
+package spectrum
+
+import (
+	"github.com/coterie/coterie/embeddings/ase"
+	"github.com/coterie/coterie/embeddings/dimension"
+	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/plugins/internal/memory"
+)
+
+// shownValues is the most eigenvalues that a report draws.
+const shownValues = 200
+
+// Params are the parameters of every spectral embedding.
+type Params struct {
+	Dim      framework.Auto[int] `min:"1" max:"10000" help:"dimension; auto takes k if that is known, and else follows the rule"`
+	Elbow    int                 `default:"2" min:"1" help:"which elbow the rule elbow takes"`
+	MaxDim   framework.Auto[int] `min:"1" max:"10000" help:"most eigenvalues that the rule looks at"`
+	Residual float64             `default:"1e-5" min:"1e-13" max:"0.01" help:"largest residual of an eigenpair, as a share of the largest eigenvalue"`
+}
+
+// Choice is the choice of dimension for this input. It refuses one that memory cannot hold.
+func (p Params) Choice(in framework.EmbeddingInput, rule dimension.Rule) (dimension.Choice, error) {
+	choice := dimension.Choice{
+		Dim: p.Dim.Or(in.K), Rough: !p.Dim.Given, Rule: rule, Elbow: p.Elbow, Max: p.MaxDim.Or(0), Residual: p.Residual, Seed: in.Seed,
+	}
+	// The eigensolver holds seven blocks in single precision, and then the answer in double.
+	nodes := in.Network.Nodes
+	dim := min(nodes, max(choice.Dim, choice.Max))
+	if need, free := 36*float64(nodes)*float64(dim), float64(memory.Free()); free > 0 && need > free {
+		return choice, framework.Refuse("%d dimensions of %d nodes need %.0f GB and %.0f GB are free; ask for fewer", dim, nodes, need/1e9, free/1e9)
+	}
+	return choice, nil
+}
+
+// Report tells the host how the embedding came about, and gives its points.
+func (p Params) Report(in framework.EmbeddingInput, e *ase.Embedding) *framework.Points {
+	dim := e.Dim
+	if e.Halves {
+		dim /= 2
+	}
+	in.Record("spectrum", e.Scree[:min(len(e.Scree), shownValues)])
+	in.Record("noise_edge", e.NoiseEdge)
+	if !p.Dim.Given {
+		in.Choose("dim", dim)
+	} else if dim < p.Dim.Value {
+		in.Note("A network of %d nodes has only %d dimensions, not %d.", e.Rows, dim, p.Dim.Value)
+	}
+	if e.Capped {
+		in.Note("All of the first %d eigenvalues lie above the noise; raise max_dim to look at more.", len(e.Scree))
+	}
+	if !e.Converged {
+		in.Note("The eigenvalues lie too close together to separate in the steps allowed, so the points are approximate.")
+	}
+	return e.Points
+}
