@@ -1,7 +1,26 @@
 package linalg
 
+// cachedBytes is the size up to which an array read at random needs no prefetching.
+const cachedBytes = 1 << 20
+
+// prefetchDistance is how many indices ahead a kernel fetches rows of src, given
+// how many follow its last. It is 0 where that is not needed or not possible.
+func prefetchDistance[T Float](src []T, spare int) int {
+	if len(src)*sizeOf[T]() <= cachedBytes || spare < farAhead {
+		return 0
+	}
+	return farAhead
+}
+
+// farAhead is a whole number of edges of 2, 3 or 4 nodes.
+var farAhead = 48
+
 // gatherVector sets dst to the product of some compressed rows with src. Nil values stand for ones.
 func gatherVector(dst, src []float64, offsets []int64, columns []int32, values []float64) {
+	if useAVX2 {
+		gatherVectorAVX2(dst, src, offsets, columns, values, prefetchDistance(src, len(columns)-int(offsets[len(dst)])))
+		return
+	}
 	for row := range dst {
 		var sum float64
 		if lo, hi := offsets[row], offsets[row+1]; values == nil {
@@ -19,6 +38,10 @@ func gatherVector(dst, src []float64, offsets []int64, columns []int32, values [
 
 // gatherPanel is gatherVector for panels.
 func gatherPanel(dst, src []float32, offsets []int64, columns []int32, values []float32) {
+	if useAVX2 {
+		gatherPanelAVX2(dst, src, offsets, columns, values, prefetchDistance(src, len(columns)-int(offsets[len(offsets)-1])))
+		return
+	}
 	for row := range len(offsets) - 1 {
 		var s0, s1, s2, s3, s4, s5, s6, s7 float32
 		for at := offsets[row]; at < offsets[row+1]; at++ {

@@ -46,6 +46,10 @@ func gemm[T Float](c Dense[T], alpha T, a, b Dense[T], overwrite bool) {
 	if a.Rows != c.Rows || b.Cols != c.Cols || a.Cols != b.Rows {
 		panic("linalg: the shapes of a product do not agree")
 	}
+	if c.Rows > 0 && c.Cols > 0 && a.Cols > 0 {
+		// The kernels check no bounds.
+		_, _, _ = c.At(c.Rows-1, c.Cols-1), a.At(a.Rows-1, a.Cols-1), b.At(b.Rows-1, b.Cols-1)
+	}
 	if c.ColStep != 1 {
 		c, a, b = c.T(), b.T(), a.T()
 	}

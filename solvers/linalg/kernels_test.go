@@ -2,7 +2,10 @@ package linalg
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
+
+	"github.com/coterie/coterie/framework/network"
 )
 
 // assertTwins runs compute, from one seed, on the portable code and on each kind of kernel.
@@ -39,4 +42,50 @@ func vectorKernels[T Float](rng *rand.Rand) []T {
 func TestVectorKernelsAgreeWithTheirTwins(t *testing.T) {
 	assertTwins(t, "single", vectorKernels[float32])
 	assertTwins(t, "double", vectorKernels[float64])
+}
+
+// sparseKernels now and then draws a network large enough for prefetching.
+func sparseKernels[T Float](rng *rand.Rand) []T {
+	nodes, edges := 10+rng.IntN(50), rng.IntN(300)
+	if rng.IntN(8) == 0 {
+		nodes, edges = cachedBytes/lanesOf[T]()/sizeOf[T]()+1, streamGrain+100
+	}
+	n, x := &network.Network{Nodes: nodes}, gaussian[T](rng, nodes*lanesOf[T]())
+	weighted := rng.IntN(2) == 0
+	for _, size := range []int{2, 3, 4, 0, 1, 5} {
+		n.Layers = append(n.Layers, randomLayer(rng, nodes, edges, size, weighted))
+	}
+	formed, unformed := make([]T, len(x)), make([]T, len(x))
+	apply(FromMatrix(pairMatrix(nodes, &n.Layers[0], forwards|backwards)), formed, x)
+	apply(Unformed(n), unformed, x)
+	return slices.Concat(formed, unformed)
+}
+
+func TestSparseKernelsAgreeWithTheirTwins(t *testing.T) {
+	assertTwins(t, "panel", sparseKernels[float32])
+	assertTwins(t, "vector", sparseKernels[float64])
+}
+
+func productKernels[T Float](rng *rand.Rand) []T {
+	rows, depth, cols := rng.IntN(20), rng.IntN(20), rng.IntN(1<<rng.IntN(8))
+	c := DenseOf(rows, cols, gaussian[T](rng, rows*cols))
+	MulAdd(c, 3, randomView[T](rng, rows, depth), randomView[T](rng, depth, cols))
+	slab, inner := gaussian[T](rng, rows*Lanes), gaussian[float64](rng, Lanes*Lanes)
+	addMixed(slab, gaussian[T](rng, len(slab)), gaussian[T](rng, Lanes*Lanes))
+	addInner(inner, slab, gaussian[T](rng, len(slab)))
+	return slices.Concat(c.Data, slab, convert[T](inner))
+}
+
+func TestDenseKernelsAgreeWithTheirTwins(t *testing.T) {
+	assertTwins(t, "single", productKernels[float32])
+	assertTwins(t, "double", productKernels[float64])
+	assertTwins(t, "eigendecomposition", func(rng *rand.Rand) []float64 {
+		n := 2 + rng.IntN(20)
+		random := func(n int) []float64 { return gaussian[float64](rng, n) }
+		strip, a, y := random(n*stripWidth), random(n*n), random(n)
+		rotateStrip(strip, random(2*(n-1)))
+		reflectStrip(strip, random(n))
+		updateAndMultiply(DenseOf(n, n, a), random(n), random(n), random(n), y)
+		return slices.Concat(strip, a, y)
+	})
 }

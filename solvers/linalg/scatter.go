@@ -4,6 +4,10 @@ import "github.com/coterie/coterie/framework/network"
 
 // scatter adds the product of a layer's W with src to dst, a vector or a panel.
 func scatter[T Float](dst, src []T, layer *network.Layer) {
+	if useAVX2 {
+		scatterAVX2(dst, src, layer)
+		return
+	}
 	lanes := lanesOf[T]()
 	for e := range layer.Edges() {
 		edge, weight := layer.Edge(e), T(layer.Weight(e))
@@ -16,6 +20,33 @@ func scatter[T Float](dst, src []T, layer *network.Layer) {
 				at := int(node)*lanes + lane
 				dst[at] += weight * (sum - src[at])
 			}
+		}
+	}
+}
+
+// scatterAVX2 calls its kernels on short runs of edges, since the runtime cannot interrupt them.
+func scatterAVX2[T Float](dst, src []T, layer *network.Layer) {
+	size, vector := layer.Size, lanesOf[T]() == 1
+	for lo, edges := 0, layer.Edges(); lo < edges; lo += streamGrain {
+		hi := min(edges, lo+streamGrain)
+		members, offsets, weights, step := layer.Members, []int64(nil), []float64{1}, 0
+		if layer.Weights != nil {
+			weights, step = layer.Weights[lo:hi], 8
+		}
+		if size > 0 {
+			members = members[lo*size : hi*size]
+		} else {
+			offsets = layer.Offsets[lo : hi+1]
+		}
+		switch small, ahead := 2 <= size && size <= 4, prefetchDistance(src, (edges-hi)*size); {
+		case small && vector:
+			scatterSmallVectorAVX2(view[float64](dst), view[float64](src), members, size, weights, step, ahead)
+		case small:
+			scatterSmallPanelAVX2(view[float32](dst), view[float32](src), members, size, weights, step, ahead)
+		case vector:
+			scatterAnyVectorAVX2(view[float64](dst), view[float64](src), members, size, offsets, hi-lo, weights, step)
+		default:
+			scatterAnyPanelAVX2(view[float32](dst), view[float32](src), members, size, offsets, hi-lo, weights, step)
 		}
 	}
 }

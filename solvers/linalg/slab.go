@@ -2,21 +2,26 @@ package linalg
 
 // addInner adds a'b, row after row, to inner, where a and b are both vectors or both panels.
 func addInner[T Float](inner []float64, a, b []T) {
-	switch a := any(a).(type) {
-	case []float64:
-		inner[0] += Dot(a, any(b).([]float64))
-	case []float32:
-		panelInner(inner, a, any(b).([]float32))
+	switch {
+	case lanesOf[T]() == 1:
+		inner[0] += Dot(view[float64](a), view[float64](b))
+	case useAVX2:
+		panelInnerAVX2(inner[:Lanes*Lanes], view[float32](a), view[float32](b[:len(a)]))
+	default:
+		panelInner(inner, view[float32](a), view[float32](b))
 	}
 }
 
 // addMixed adds src times the square tile to dst, where both are vectors or both panels.
 func addMixed[T Float](dst, src, tile []T) {
-	if panel, ok := any(dst).([]float32); ok {
-		panelMix(panel, any(src).([]float32), any(tile).([]float32))
-		return
+	switch {
+	case lanesOf[T]() == 1:
+		Axpy(dst, tile[0], src)
+	case useAVX2:
+		panelMixAVX2(view[float32](dst), view[float32](src[:len(dst)]), view[float32](tile[:Lanes*Lanes]))
+	default:
+		panelMix(view[float32](dst), view[float32](src), view[float32](tile))
 	}
-	Axpy(dst, tile[0], src)
 }
 
 func panelInner(inner []float64, a, b []float32) {

@@ -6,6 +6,10 @@ const stripWidth = 16
 // rotateStrip rotates rows 0 and 1 of the strip, then 1 and 2, and so on, taking
 // each cosine and sine from the end of rotations.
 func rotateStrip(strip, rotations []float64) {
+	if useAVX2 {
+		rotateStripAVX2(strip, rotations)
+		return
+	}
 	for at := len(rotations) - 2; at >= 0; at, strip = at-2, strip[stripWidth:] {
 		cos, sin := rotations[at], rotations[at+1]
 		rows := (*[2 * stripWidth]float64)(strip)
@@ -18,6 +22,10 @@ func rotateStrip(strip, rotations []float64) {
 
 // reflectStrip multiplies the strip by I - uu'.
 func reflectStrip(strip, u []float64) {
+	if useAVX2 {
+		reflectStripAVX2(strip, u)
+		return
+	}
 	var along [stripWidth]float64
 	for i, v := range u {
 		for j, x := range (*[stripWidth]float64)(strip[i*stripWidth:]) {
@@ -35,6 +43,10 @@ func reflectStrip(strip, u []float64) {
 // updateAndMultiply takes uw' + wu' from the symmetric matrix in the upper
 // triangle of a, and adds the result times x to y.
 func updateAndMultiply(a Dense[float64], u, w, x, y []float64) {
+	if useAVX2 {
+		updateAndMultiplyAVX2(a.Data, a.RowStep, u, w, x, y)
+		return
+	}
 	for i := range a.Rows {
 		row := a.Row(i)
 		row[i] -= 2 * u[i] * w[i]

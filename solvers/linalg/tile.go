@@ -4,10 +4,30 @@ package linalg
 const tileRows = 6
 
 // tileWidth is the width of the tiles of a product with so many columns.
-func tileWidth[T Float](int) int { return 32 / sizeOf[T]() }
+func tileWidth[T Float](columns int) int {
+	bytes, widest := 32, 64
+	if useAVX512 {
+		widest = 256
+	}
+	for bytes < widest && bytes < columns*sizeOf[T]() {
+		bytes *= 2
+	}
+	return bytes / sizeOf[T]()
+}
 
 // mulTile adds alpha a b to the tile c, where b is packed row after row.
 func mulTile[T Float](c Dense[T], alpha T, a Dense[T], b []T) {
+	switch size := sizeOf[T](); {
+	case !useAVX2:
+		mulTilePortable(c, alpha, a, b)
+	case size == 4:
+		tile32AVX(view[float32](c.Data), c.RowStep*size, float32(alpha), view[float32](a.Data), a.RowStep*size, a.ColStep*size, view[float32](b), a.Cols, c.Cols*size)
+	default:
+		tile64AVX(view[float64](c.Data), c.RowStep*size, float64(alpha), view[float64](a.Data), a.RowStep*size, a.ColStep*size, view[float64](b), a.Cols, c.Cols*size)
+	}
+}
+
+func mulTilePortable[T Float](c Dense[T], alpha T, a Dense[T], b []T) {
 	for i := 0; i < tileRows; i += 2 {
 		for j := 0; j < c.Cols; j += 4 {
 			var s0, s1, s2, s3, t0, t1, t2, t3 T

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+func init() {
+	families["gather"] = func() {
+		gather(vectorRows)
+		gather(panelRows)
+	}
+}
+
+// A rowKind is the instructions for a node's row: one double of a vector, or eight singles of a panel.
+type rowKind struct {
+	name, goType string
+	// bytes is the size of one value, and shift turns a node into an index of 8-byte words.
+	bytes, shift                       uint8
+	register                           func() VecVirtual
+	move, weight, add, sub, mul, fused func(...Op)
+}
+
+var (
+	vectorRows = rowKind{"Vector", "float64", 8, 0, XMM, VMOVSD, VMOVSD, VADDSD, VSUBSD, VMULSD, VFMADD231SD}
+	panelRows  = rowKind{"Panel", "float32", 4, 2, YMM, VMOVUPS, VBROADCASTSS, VADDPS, VSUBPS, VMULPS, VFMADD231PS}
+)
+
+// index loads a node, scaled so that element(array, index, 8) is its row.
+func (k rowKind) index(node Mem) Register {
+	index := GP64()
+	MOVL(node, index.As32())
+	if k.shift > 0 {
+		SHLQ(U8(k.shift), index)
+	}
+	return index
+}
+
+// gather multiplies compressed rows by src. Unless ahead is 0, it prefetches
+// for the entry that lies so many entries on, which must exist.
+func gather(k rowKind) {
+	kernel("gather"+k.name+"AVX2", fmt.Sprintf("func(dst, src []%[1]s, offsets []int64, columns []int32, values []%[1]s, ahead int)", k.goType))
+	dst, src, offsets, columns, values := base("dst"), base("src"), base("offsets"), base("columns"), base("values")
+	rows, ahead, at := length("offsets"), integer("ahead"), GP64()
+	MOVQ(Mem{Base: offsets}, at)
+	loop := func(label string, weighted, prefetch bool) {
+		Label(label)
+		DECQ(rows)
+		JZ(LabelRef("done"))
+		end, sums := GP64(), zeros(4, k.register)
+		ADDQ(U8(8), offsets)
+		MOVQ(Mem{Base: offsets}, end)
+		for _, entries := range []int{4, 1} {
+			stride(fmt.Sprint(label, entries), at, end, entries, func() {
+				for i := range entries {
+					if prefetch {
+						PREFETCHT0(element(src, k.index(element(ahead, at, 4).Offset(4*i)), 8))
+					}
+					row := element(src, k.index(element(columns, at, 4).Offset(4*i)), 8)
+					if weight := k.register(); weighted {
+						k.weight(element(values, at, k.bytes).Offset(int(k.bytes)*i), weight)
+						k.fused(row, weight, sums[i])
+					} else {
+						k.add(row, sums[i], sums[i])
+					}
+				}
+			})
+		}
+		k.add(sums[3], sums[2], sums[2])
+		k.add(sums[2], sums[1], sums[1])
+		k.add(sums[1], sums[0], sums[0])
+		k.move(sums[0], Mem{Base: dst})
+		ADDQ(U8(8<<k.shift), dst)
+		JMP(LabelRef(label))
+	}
+	TESTQ(ahead, ahead)
+	JZ(LabelRef("near"))
+	LEAQ(element(columns, ahead, 4), ahead)
+	TESTQ(values, values)
+	JZ(LabelRef("farOnes"))
+	loop("farWeighted", true, true)
+	loop("farOnes", false, true)
+	Label("near")
+	TESTQ(values, values)
+	JZ(LabelRef("ones"))
+	loop("weighted", true, false)
+	loop("ones", false, false)
+	Label("done")
+	finish()
+}
