@@ -55,7 +55,7 @@ func (b *basis) factorise(gram []float64) {
 	for pivot := floats.MaxIdx(left); left[pivot] > floor; pivot = floats.MaxIdx(left) {
 		row := gram[pivot*b.count:][:b.count]
 		for _, earlier := range b.factor {
-			floats.AddScaled(row, -earlier[pivot], earlier)
+			linalg.Axpy(row, -earlier[pivot], earlier)
 		}
 		floats.Scale(1/math.Sqrt(left[pivot]), row)
 		for i, v := range row {
@@ -72,7 +72,7 @@ func (b *basis) features(kernels []float64) []float64 {
 	features := make([]float64, len(b.pivots))
 	for k, pivot := range b.pivots {
 		features[k] = kernels[pivot] / b.factor[k][pivot]
-		floats.AddScaled(kernels, -features[k], b.factor[k])
+		linalg.Axpy(kernels, -features[k], b.factor[k])
 	}
 	return features
 }
@@ -113,7 +113,7 @@ func (all batched) discrepancy() float64 {
 func meanOf(rows [][]float64) []float64 {
 	mean := make([]float64, len(rows[0]))
 	for _, row := range rows {
-		floats.AddScaled(mean, 1/float64(len(rows)), row)
+		linalg.Axpy(mean, 1/float64(len(rows)), row)
 	}
 	return mean
 }
@@ -149,13 +149,13 @@ func (b *basis) discount(all batched, frame *network.Points) float64 {
 		direction := b.tangent(move, cells, shares)
 		whole := floats.Norm(direction, 2)
 		for _, earlier := range removed {
-			floats.AddScaled(direction, -floats.Dot(direction, earlier), earlier)
+			linalg.Axpy(direction, -linalg.Dot(direction, earlier), earlier)
 		}
 		if norm := floats.Norm(direction, 2); norm > 1e-3*whole && norm > 1e-6 {
 			floats.Scale(1/norm, direction)
 			removed = append(removed, direction)
 			for _, row := range all.means {
-				floats.AddScaled(row, -floats.Dot(row, direction), direction)
+				linalg.Axpy(row, -linalg.Dot(row, direction), direction)
 			}
 		}
 	}

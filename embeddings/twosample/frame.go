@@ -28,6 +28,8 @@ type axis struct {
 	columns [2]int
 	// sign is that of both eigenvalues, or 0 for noise whose signs differ.
 	sign int
+	// filler marks columns in the noise, taken only to reach a given dimension.
+	filler bool
 }
 
 // newFrame takes, for each sign, as many columns as either sample has above the
@@ -42,7 +44,7 @@ func newFrame(pair [2]*sample, least int) frame {
 		second, other := pair[1].candidates(sign, nodes)
 		count = max(count, other)
 		for place := range count {
-			f = append(f, axis{[2]int{columnAt(first, place), columnAt(second, place)}, sign})
+			f = append(f, axis{[2]int{columnAt(first, place), columnAt(second, place)}, sign, false})
 		}
 		spare[0] = append(spare[0], first[min(count, len(first)):]...)
 		spare[1] = append(spare[1], second[min(count, len(second)):]...)
@@ -62,10 +64,18 @@ func newFrame(pair [2]*sample, least int) frame {
 		if at < 0 {
 			at, sign = 0, 0
 		}
-		f = append(f, axis{[2]int{spare[0][0], spare[1][at]}, sign})
+		f = append(f, axis{[2]int{spare[0][0], spare[1][at]}, sign, true})
 		spare[0], spare[1] = spare[0][1:], slices.Delete(spare[1], at, at+1)
 	}
 	return f
+}
+
+// indefinite reports whether the frame has signal of both signs.
+func (f frame) indefinite() bool {
+	has := func(sign int) bool {
+		return slices.ContainsFunc(f, func(a axis) bool { return a.sign == sign && !a.filler })
+	}
+	return has(1) && has(-1)
 }
 
 func columnAt(columns []int, place int) int {

@@ -8,8 +8,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/coterie/coterie/embeddings/align"
+	"github.com/coterie/coterie/embeddings/ase"
+	"github.com/coterie/coterie/embeddings/dimension"
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
+	"github.com/coterie/coterie/solvers/linalg"
 )
 
 // Matched tests whether networks on the same nodes give each node the same
@@ -115,6 +118,22 @@ func exchangeTest(ctx context.Context, pair [2]*sample, dim, resamples int) (flo
 	})
 	count := floats.Count(func(d float64) bool { return d >= distances[0]-slack }, distances)
 	return float64(count) / float64(len(distances)), cmp.Or(ctx.Err(), errors.Join(failures...))
+}
+
+// embed needs only a rough answer: the test is exact for any one way of embedding.
+func embed(ctx context.Context, n *network.Network, dim int, halves bool, seed uint64) (*network.Points, error) {
+	method := ase.ASE{Choice: dimension.Choice{Dim: dim, Residual: 1e-3, Seed: seed}}
+	var embedding *ase.Embedding
+	var err error
+	if halves {
+		embedding, err = method.EmbedDirected(ctx, n)
+	} else {
+		embedding, err = method.Embed(ctx, n, linalg.Unformed(n))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return embedding.Points, nil
 }
 
 // exchange moves each edge to the other network on the toss of a coin. The coin

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/coterie/coterie/framework/parallel"
+	"github.com/coterie/coterie/solvers/linalg"
 )
 
 // resolution is the least difference in a statistic, in units of the bandwidth,
@@ -23,7 +24,7 @@ type law struct{ mean, scale, freedom float64 }
 // matrix of order n, each times factor. It has the sum's variance and the decay
 // of its tail, and errs towards a heavier tail.
 func lawOf(matrix []float64, n int, factor float64) law {
-	squares := floats.Dot(matrix, matrix)
+	squares := linalg.Dot(matrix, matrix)
 	if squares == 0 {
 		return law{freedom: 1}
 	}
@@ -31,12 +32,12 @@ func lawOf(matrix []float64, n int, factor float64) law {
 	rng := rand.New(rand.NewPCG(1, 2))
 	vector, next := make([]float64, n), make([]float64, n)
 	for i := range n {
-		floats.AddScaled(vector, rng.NormFloat64(), matrix[i*n:][:n])
+		linalg.Axpy(vector, rng.NormFloat64(), matrix[i*n:][:n])
 	}
 	top := floats.Norm(vector, 2)
 	for range 8 {
 		for i := range next {
-			next[i] = floats.Dot(matrix[i*n:][:n], vector) / top
+			next[i] = linalg.Dot(matrix[i*n:][:n], vector) / top
 		}
 		vector, next = next, vector
 		top = floats.Norm(vector, 2)
@@ -90,10 +91,10 @@ func (all batched) fewer() [][]float64 {
 func (all batched) imbalance(some [][]float64, sum []float64) float64 {
 	clear(sum)
 	for _, row := range some {
-		floats.Add(sum, row)
+		linalg.Axpy(sum, 1, row)
 	}
 	scale := 1/float64(len(some)) + 1/float64(len(all.means)-len(some))
-	return scale * scale * floats.Dot(sum, sum)
+	return scale * scale * linalg.Dot(sum, sum)
 }
 
 func (all batched) observed() float64 {
@@ -129,7 +130,7 @@ func (all batched) limit() float64 {
 	var trace float64
 	for _, row := range all.means {
 		for i, v := range row {
-			floats.AddScaled(covariance[i*width:][:width], v, row)
+			linalg.Axpy(covariance[i*width:][:width], v, row)
 			trace += v * v
 		}
 	}

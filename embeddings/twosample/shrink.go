@@ -73,5 +73,6 @@ func (s *sample) blend(c, nodes int, draw []float64) (own, drawn float64) {
 		return 1, 0
 	}
 	theta := s.columns[c].size / (1 + from)
+	own *= math.Sqrt(max(0, 1-s.columns[c].hollow/theta*(float64(s.rows())/float64(nodes)-1)))
 	return own, math.Sqrt(missing * theta * float64(s.halves()) / squares)
 }

@@ -9,7 +9,6 @@ package twosample
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/coterie/coterie/embeddings/align"
 	"github.com/coterie/coterie/framework/network"
@@ -63,13 +62,13 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 	turn := align.Aligner{Method: t.Align, Bandwidth: typical / 2}.Align(x, y, parallel.Stream(seed, "align", 0))
 	y = turn.Apply(y)
 
-	v := t.measure(ctx, x, y, cmp.Or(t.Bandwidth, bandwidthOf(typical, x.Dim)), resamples, seed)
+	v := t.measure(ctx, f, x, y, cmp.Or(t.Bandwidth, bandwidthOf(typical, x.Dim)), resamples, seed)
 	v.turn, v.dim = f.widen(turn, pair), len(f)
 	return v, nil
 }
 
 // measure compares aligned points.
-func (t Unmatched) measure(ctx context.Context, x, y *network.Points, bandwidth float64, resamples int, seed uint64) verdict {
+func (t Unmatched) measure(ctx context.Context, f frame, x, y *network.Points, bandwidth float64, resamples int, seed uint64) verdict {
 	k, cx, cy := t.Statistic.kernel(bandwidth), newCloud(x, bandwidth), newCloud(y, bandwidth)
 	v := verdict{null: k.nullLaw(cx, cy)}
 	exact := x.Rows+y.Rows <= cmp.Or(t.ExactUpTo, 5000)
@@ -80,7 +79,7 @@ func (t Unmatched) measure(ctx context.Context, x, y *network.Points, bandwidth 
 	}
 	// No orthogonal map undoes the other changes of frame that these points allow,
 	// and very many points feel the least error in the map itself.
-	unsettled := !exact || x.Halves || slices.Contains(x.Values, 1) && slices.Contains(x.Values, -1)
+	unsettled := !exact || x.Halves || f.indefinite()
 	if unsettled || resamples != NoPValues {
 		b := newBasis(k, x, y, bandwidth)
 		all := b.batch(ctx, cx, cy)

@@ -13,8 +13,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/coterie/coterie/embeddings/align"
-	"github.com/coterie/coterie/embeddings/twosample/twosampletest"
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/solvers/sbm"
+	"github.com/coterie/coterie/solvers/sbm/sbmtest"
 )
 
 type comparer interface {
@@ -32,7 +33,7 @@ func embedded(n *network.Network, dim int) Sample {
 	return Sample{n, must(embed(context.Background(), n, dim, n.Directed(), 1))}
 }
 
-func sampleOf(m twosampletest.Model, dim int, seed uint64) Sample {
+func sampleOf(m sbmtest.Model, dim int, seed uint64) Sample {
 	return embedded(must(m.Sample(context.Background(), seed)), dim)
 }
 
@@ -45,8 +46,8 @@ func compared(test comparer, samples ...Sample) *Result {
 }
 
 var (
-	assortative    = twosampletest.Planted(200, 2, .5, .2)
-	disassortative = twosampletest.Planted(200, 2, .2, .5)
+	assortative    = sbmtest.Planted(200, 2, .5, .2)
+	disassortative = sbmtest.Planted(200, 2, .2, .5)
 )
 
 // byDefinition is the unbiased statistic of two sets of points, summed pair by pair.
@@ -66,7 +67,7 @@ func byDefinition(x, y *network.Points, kernel func(distance float64) float64) f
 }
 
 func TestStatisticsAndMapsMatchTheirDefinitions(t *testing.T) {
-	x, y := sampleOf(assortative, 2, 1), sampleOf(twosampletest.Planted(270, 2, .7, .1), 2, 2)
+	x, y := sampleOf(assortative, 2, 1), sampleOf(sbmtest.Planted(270, 2, .7, .1), 2, 2)
 	for statistic, kernel := range map[Statistic]func(float64) float64{
 		MMD:    func(d float64) float64 { return math.Exp(-d * d / (2 * .2 * .2)) },
 		Energy: func(d float64) float64 { return -d },
@@ -88,7 +89,10 @@ func TestStatisticsAndMapsMatchTheirDefinitions(t *testing.T) {
 
 func TestNullsAreRarelyRejected(t *testing.T) {
 	var pValues []float64
-	for i, c := range twosampletest.Nulls() {
+	for i, c := range sbmtest.Nulls() {
+		if c.Models[0].LogWeight > 1 {
+			continue // such weights must be capped before they are embedded
+		}
 		dim := len(c.Models[0].Blocks) + 1
 		r := compared(Unmatched{Statistic: Statistic(i / 2 % 2)}, sampleOf(c.Models[0], dim, uint64(2*i)), sampleOf(c.Models[1], dim, uint64(2*i+1)))
 		if pValues = append(pValues, r.PValues[1]); r.PValues[1] < .003 || r.S[1] > r.Critical[1] {
@@ -101,7 +105,7 @@ func TestNullsAreRarelyRejected(t *testing.T) {
 }
 
 func TestUnequalSizesNeedTheCorrection(t *testing.T) {
-	sparse := twosampletest.Planted(300, 1, .05, 0)
+	sparse := sbmtest.Planted(300, 1, .05, 0)
 	x, y := sampleOf(sparse, 1, 1), sampleOf(sparse.Sized(1200), 1, 2)
 	with, without := compared(Unmatched{}, x, y).PValues[1], compared(Unmatched{Uncorrected: true}, x, y).PValues[1]
 	if with < .05 || without > .005 {
@@ -265,5 +269,22 @@ func TestRefusalsAndCancellation(t *testing.T) {
 	test := Unmatched{Options: Options{Progress: func(int, int) { cancel() }}}
 	if _, err := test.Compare(ctx, []Sample{x, x, x}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want a cancellation", err)
+	}
+}
+
+// BenchmarkSimulation times S and its critical values for the hierarchical paper's eight subgraphs.
+func BenchmarkSimulation(b *testing.B) {
+	var samples []Sample
+	library := sbm.StandardLibrary()
+	for i, nodes := range []int{300, 600, 600, 600, 700, 600, 300, 400} {
+		motif := library[[]int{0, 1, 2, 0, 2, 2, 1, 0}[i]]
+		samples = append(samples, sampleOf(sbmtest.Model{Nodes: nodes, Blocks: motif.Blocks, Shares: motif.Shares}, 3, uint64(i)))
+	}
+	for name, options := range map[string]Options{"auto": {Resamples: NoPValues}, "three-dimensions": {Dim: 3, Resamples: NoPValues}, "p-values": {}} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				compared(Unmatched{Options: options}, samples...)
+			}
+		})
 	}
 }

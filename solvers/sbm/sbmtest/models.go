@@ -1,6 +1,6 @@
-// Package twosampletest has the pairs of models on which two-sample tests of
+// Package sbmtest has the pairs of models on which two-sample tests of
 // networks are checked for level and power.
-package twosampletest
+package sbmtest
 
 import (
 	"context"
@@ -108,13 +108,15 @@ func Nulls() []Case {
 	directed.Blocks, directed.Directed = [][]float64{{.5, .1}, {.3, .4}}, true
 	weighted.LogWeight, heavy.LogWeight = 0.5, 1.5
 	uneven.Propensity = sbm.PowerLaw{Exponent: 2, Min: 1, Max: 3}
+	full := Planted(300, 1, 1, 0)
+	full.LogWeight = 0.1
 	var cases []Case
 	for _, c := range []struct {
 		name string
 		Model
 	}{
 		{"two-blocks", two}, {"repeated", repeated}, {"negative", negative}, {"directed", directed}, {"weights", weighted},
-		{"heavy-weights", heavy}, {"uneven-degrees", uneven}, {"no-blocks", Planted(300, 1, .3, 0)},
+		{"heavy-weights", heavy}, {"full-weights", full}, {"uneven-degrees", uneven}, {"no-blocks", Planted(300, 1, .3, 0)},
 		{"sparse", Planted(300, 2, .08, .02)}, {"faint", Planted(300, 3, .37, .25)}, {"six-blocks", Planted(300, 6, .7, .1)},
 	} {
 		cases = append(cases, Case{c.name, [2]Model{c.Model, c.Model}}, Case{c.name + "-unequal", [2]Model{c.Model, c.Sized(1200)}})
