@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/coterie/coterie/embeddings/ase"
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
@@ -25,7 +26,7 @@ type Angle struct {
 
 // Cluster labels the points.
 func (m Angle) Cluster(ctx context.Context, points *network.Points) (network.Labels, error) {
-	c := newCloud(directions(points))
+	c := newCloud(ase.Sphere(points))
 	k := m.K
 	if k == 0 {
 		k = chooseCount(ctx, c, m.Seed, KMeans{Starts: 2, Seed: m.Seed}.splitter(ctx))
@@ -42,19 +43,6 @@ func (m Angle) Cluster(ctx context.Context, points *network.Points) (network.Lab
 		seeds = improve(ctx, sample, seeds).centres
 	}
 	return c.spread(improve(ctx, c, seeds).labels), ctx.Err()
-}
-
-// directions is the points scaled to length 1, but for those at the origin.
-func directions(points *network.Points) *network.Points {
-	unit := network.NewPoints(points.Rows, points.Dim)
-	parallel.For(points.Rows, grain, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			if length := floats.Norm(points.Row(i), 2); length > 0 {
-				floats.ScaleTo(unit.Row(i), 1/length, points.Row(i))
-			}
-		}
-	})
-	return unit
 }
 
 func (m Angle) seeds(ctx context.Context, c cloud, k int) *network.Points {

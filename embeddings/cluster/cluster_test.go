@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/coterie/coterie/embeddings/ase"
 	"github.com/coterie/coterie/framework/network"
 )
 
@@ -43,7 +44,7 @@ func blobs(seed uint64, dim int, noise float64, sizes ...int) (*network.Points, 
 	for i := range centres.Coords {
 		centres.Coords[i] = rng.NormFloat64()
 	}
-	centres = directions(centres)
+	centres = ase.Sphere(centres)
 	for i, j := range truth {
 		for a, x := range centres.Row(int(j)) {
 			points.Row(i)[a] = x + noise*rng.NormFloat64()

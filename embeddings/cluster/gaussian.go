@@ -9,10 +9,10 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 )
 
-// priorPoints is the weight, in points, of the spherical prior in a component's
-// covariance. Without it a component can shrink onto a few points, or onto the
-// plane of the nodes that have edges in one direction only.
-const priorPoints = 1
+// leastRidge is the least share of the prior variance in a component's
+// covariance. It is small, since a flat component can be real: the nodes that no
+// edge reaches have right points of zero.
+const leastRidge = 1e-4
 
 // A gaussian is one weighted component of a mixture.
 type gaussian struct {
@@ -43,10 +43,12 @@ func fitGaussian(c cloud, shares []float64, prior float64) gaussian {
 			}
 		}
 	}
+	// The prior rules a component with too few points to span the space, which would otherwise collapse onto them.
+	ridge := prior * max(leastRidge, math.Exp(-mass/float64(d+1)))
+	floats.Scale(1/max(1, mass), g.whiten)
 	for a := range d {
-		g.whiten[a*d+a] = g.whiten[a*d+a]*(1+1e-10) + priorPoints*prior
+		g.whiten[a*d+a] = g.whiten[a*d+a]*(1+1e-10) + ridge
 	}
-	floats.Scale(1/(mass+priorPoints), g.whiten)
 	factor, _ := lapack64.Potrf(blas64.Symmetric{N: d, Stride: d, Data: g.whiten, Uplo: blas.Lower})
 	lapack64.Trtri(factor)
 	for a := range d {

@@ -30,7 +30,7 @@ const (
 type Mixture struct {
 	// K is the number of components, or 0 to choose it by BIC.
 	K int
-	// Starts is the number of starts from k-means. 0 means 4.
+	// Starts is the number of starts from k-means. 0 means 10.
 	Starts int
 	Seed   uint64
 }
@@ -57,7 +57,7 @@ func (m Mixture) Cluster(ctx context.Context, points *network.Points) (network.L
 
 // fit is the likeliest mixture over the starts.
 func (m Mixture) fit(ctx context.Context, c cloud, k int) *mixture {
-	fits := make([]*mixture, cmp.Or(m.Starts, 4))
+	fits := make([]*mixture, cmp.Or(m.Starts, defaultStarts))
 	parallel.Each(len(fits), func(_, s int) {
 		start := KMeans{Starts: 1, Seed: parallel.Derive(m.Seed, "mixture start", s)}
 		fits[s] = expectMaximise(ctx, c, start.split(ctx, c, k).BySize())

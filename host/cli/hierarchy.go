@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
+	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/host/launch"
 	"github.com/coterie/coterie/host/manifest"
@@ -31,7 +34,7 @@ func hierarchyManifest(c *cli.Context, components launch.Caller) (m *manifest.Ma
 	if m.Data, err = dataOf(c, c.Args().Slice()); err != nil {
 		return nil, err
 	}
-	m.Pipeline, m.Hierarchy = manifest.DefaultHierarchy()
+	m.Pipeline, m.Hierarchy = manifest.HierarchyPipeline(m.Data), &manifest.Hierarchy{}
 	h := m.Hierarchy
 	for flag, key := range map[string]*int{"depth": &h.Depth, "min-size": &h.MinSize} {
 		if c.IsSet(flag) {
@@ -46,8 +49,15 @@ func hierarchyManifest(c *cli.Context, components launch.Caller) (m *manifest.Ma
 		}
 	}
 	if c.IsSet("dim") {
-		h.Below = m.Pipeline
-		m.Pipeline = append([]manifest.Step{withFlags(c, m.Pipeline[0], "dim")}, m.Pipeline[1:]...)
+		at := slices.IndexFunc(m.Pipeline, func(step manifest.Step) bool {
+			entry, _ := components.Describe(c.Context, step.Use) // the manifest's check explains a failure
+			return entry.Role == framework.Embedding
+		})
+		if at < 0 {
+			return nil, network.Refuse("--dim is for an embedding, and --method %s has none; leave one of them out", c.String("method"))
+		}
+		h.Below = slices.Clone(m.Pipeline)
+		m.Pipeline[at] = withFlags(c, m.Pipeline[at], "dim")
 	}
 	if dim := valueOf(c, "sub-dim"); dim != nil {
 		h.Embed = h.Embed.Set("dim", dim)

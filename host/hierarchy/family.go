@@ -3,6 +3,7 @@ package hierarchy
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/coterie/coterie/framework"
@@ -62,7 +63,7 @@ func (s *search) splitFamily(ctx context.Context, family []*part, onlyChild bool
 // splitFirst lets the pipeline choose, and gives the number of communities that it found before any were joined.
 func (s *search) splitFirst(ctx context.Context, p *part) (found int, err error) {
 	if !s.testsStructure() {
-		if state, err := s.chain(ctx, p, []manifest.Step{s.Structure}, 0); err != nil || state.Goal.K == 1 {
+		if state, err := s.chain(ctx, p, s.Structure, 0); err != nil || state.Goal.K == 1 {
 			return 1, err
 		}
 	}
@@ -79,9 +80,9 @@ func (s *search) splitFirst(ctx context.Context, p *part) (found int, err error)
 
 // testsStructure reports whether the pipeline starts with the test for structure, and heeds it.
 func (s *search) testsStructure() bool {
-	return s.below[0].Use == s.Structure.Use && !slices.ContainsFunc(s.below, func(step manifest.Step) bool {
-		return step.With["k"] != framework.AutoWord
-	})
+	same := func(a, b manifest.Step) bool { return a.Use == b.Use && reflect.DeepEqual(a.With, b.With) }
+	fixesK := func(step manifest.Step) bool { return step.With["k"] != framework.AutoWord }
+	return slices.EqualFunc(s.below[:min(len(s.below), len(s.Structure))], s.Structure, same) && !slices.ContainsFunc(s.below, fixesK)
 }
 
 // splitLike splits p as the first of its motif was: into found communities, which join into wanted.

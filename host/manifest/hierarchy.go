@@ -9,6 +9,8 @@ import (
 const (
 	defaultMinSize     = 100
 	defaultMaxCompared = 200
+	// pointResidual leaves an error in the points far below their noise.
+	pointResidual = 1e-3
 )
 
 // Hierarchy says how to recurse, and how to group communities into motifs.
@@ -16,43 +18,52 @@ type Hierarchy struct {
 	MinSize     int    `key:"min_size" min:"2" help:"a community with fewer nodes is not split again"`
 	Depth       int    `key:"depth" min:"0" help:"most levels to find; no limit when left out"`
 	Below       []Step `key:"below" help:"the steps that split the levels below the top; the pipeline when left out"`
-	Structure   Step   `key:"structure" help:"the embedding whose choice of k = 1 says that a community has no structure"`
+	Structure   []Step `key:"structure" help:"the steps whose choice of k = 1 says that a community has no structure"`
 	Embed       Step   `key:"embed" help:"the embedding of each community"`
 	Compare     Step   `key:"compare" help:"the dissimilarity between communities"`
 	Motifs      Step   `key:"motifs" help:"the clusterer that groups communities into motifs; its k is for the top level"`
 	MaxCompared int    `key:"max_compared" min:"2" help:"most communities of one split to compare; the smaller ones get no motif"`
 }
 
-// DefaultHierarchy is the pipeline of a hierarchy that names none, and the steps that find its motifs.
-func DefaultHierarchy() ([]Step, *Hierarchy) {
-	return []Step{Use("laplacian"), Use("sphere"), Use("kmeans")}, &Hierarchy{
-		MinSize: defaultMinSize, MaxCompared: defaultMaxCompared,
-		Structure: Use("laplacian"), Embed: Use("ase"), Compare: Use("mmd"), Motifs: Use("linkage"),
+// structureSteps embed a network and count its communities. A few heavy edges
+// would drown the rest, so weights become ranks unless the data names a scheme.
+func structureSteps(data Data) []Step {
+	embed := Use("laplacian", "residual", pointResidual)
+	if data.Weights != "" {
+		return []Step{embed}
 	}
+	return []Step{Use("weights", "scheme", "ranks"), embed}
+}
+
+// HierarchyPipeline is the pipeline of a hierarchy that names none.
+func HierarchyPipeline(data Data) []Step {
+	return append(structureSteps(data), Use("sphere"), Use("kmeans"))
 }
 
 // hierarchy fills in and checks the pipeline and the hierarchy of m.
 func (c *checker) hierarchy(m *Manifest) {
 	h := m.Hierarchy
-	pipeline, usual := DefaultHierarchy()
-	h.MinSize, h.MaxCompared = cmp.Or(h.MinSize, usual.MinSize), cmp.Or(h.MaxCompared, usual.MaxCompared)
+	h.MinSize, h.MaxCompared = cmp.Or(h.MinSize, defaultMinSize), cmp.Or(h.MaxCompared, defaultMaxCompared)
 	if m.Pipeline == nil {
-		m.Pipeline = pipeline
+		m.Pipeline = HierarchyPipeline(m.Data)
 	}
 	given := m.Data.Init != ""
 	if m.Pipeline = c.splitter(m.Pipeline, given, c.root.near("pipeline")); given && h.Below == nil {
-		h.Below = pipeline
+		h.Below = HierarchyPipeline(m.Data)
 	}
 	if h.Below != nil {
 		h.Below = c.splitter(h.Below, false, c.root.near("hierarchy", "below"))
 	}
+	if h.Structure == nil {
+		h.Structure = structureSteps(m.Data)
+	}
+	h.Structure, _ = c.pipeline(h.Structure, false)
+	c.stepOr(&h.Embed, Use("ase", "residual", pointResidual), framework.Embedding)
+	c.stepOr(&h.Compare, Use("mmd"), framework.Dissimilarity)
+	c.stepOr(&h.Motifs, Use("linkage"), framework.Clusterer, framework.ClustersDissimilarities)
 	if m.Stability > 0 {
 		c.add(c.root.near("stability"), "stability is not measured for a hierarchy; leave one of them out")
 	}
-	c.stepOr(&h.Structure, usual.Structure, framework.Embedding)
-	c.stepOr(&h.Embed, usual.Embed, framework.Embedding)
-	c.stepOr(&h.Compare, usual.Compare, framework.Dissimilarity)
-	c.stepOr(&h.Motifs, usual.Motifs, framework.Clusterer, framework.ClustersDissimilarities)
 }
 
 // splitter checks steps that must end with labels.

@@ -10,7 +10,7 @@ import (
 )
 
 type params struct {
-	Starts int `default:"4" min:"1" max:"1000" help:"starts of EM"`
+	Starts int `default:"10" min:"1" max:"1000" help:"starts of EM"`
 }
 
 // Component is the clusterer "gmm".

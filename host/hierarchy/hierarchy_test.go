@@ -1,0 +1,288 @@
+package hierarchy_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/host/hierarchy/hierarchytest"
+	"github.com/coterie/coterie/host/launch"
+	"github.com/coterie/coterie/host/result"
+	"github.com/coterie/coterie/host/score"
+	"github.com/coterie/coterie/plugins"
+)
+
+const (
+	defaults = "hierarchy: {}"
+	// clear has four subgraphs of two motifs, whose blocks stand far above the noise.
+	clear = `sizes: [240, 200, 220, 180], pattern: [1, 2, 1, 2], library: [
+  {blocks: [[0.7, 0.15], [0.15, 0.5]], shares: [0.6, 0.4]},
+  {blocks: [[0.9, 0.1, 0.1], [0.1, 0.7, 0.1], [0.1, 0.1, 0.5]], shares: [0.3, 0.3, 0.4]}]`
+)
+
+func run(t *testing.T, seed int, lines ...string) *result.Result {
+	t.Helper()
+	return hierarchytest.Run(t, launch.Local(plugins.Builtin()), seed, lines...)
+}
+
+func nested(parameters string) string { return hierarchytest.Model("hierarchical-sbm", parameters) }
+
+func mustRecover(t *testing.T, r *result.Result, level int) {
+	t.Helper()
+	if communities, motifs := hierarchytest.Recovered(r, level); !communities || !motifs {
+		t.Errorf("level %d: right communities %v, right motifs %v: %s", level, communities, motifs, r.Answer)
+	}
+}
+
+func mustFindBlocks(t *testing.T, r *result.Result, level int) {
+	t.Helper()
+	found, _ := hierarchytest.Level(r, level)
+	truth, _ := hierarchytest.Truth(r, level)
+	if ari := score.ARI(found, truth); ari < 0.99 {
+		t.Errorf("level %d has ARI %.3f and sizes %v", level, ari, found.Sizes())
+	}
+}
+
+func stops(r *result.Result) map[result.Stop]int {
+	counts := map[result.Stop]int{}
+	r.Tree.Root.Walk(func(s *result.Subgraph, _ int) {
+		if s.Split == nil {
+			counts[s.Stop]++
+		}
+	})
+	return counts
+}
+
+func TestPaperSimulationToldNothing(t *testing.T) {
+	for seed := range 2 {
+		r := run(t, seed, nested(""), defaults)
+		mustRecover(t, r, 1)
+		if motifs := r.Columns[1].Labels; score.ARI(motifs, r.Truth[1].Labels) != 1 || r.Motifs != 3 {
+			t.Errorf("the motif column has sizes %v, and the summary %d motifs", motifs.Sizes(), r.Motifs)
+		}
+		root := r.Tree.Root
+		if len(r.S.Values) != 64 || len(root.Adjusted) != 8 || len(root.Dendrogram) != 7 {
+			t.Errorf("%d entries of S, %d rows of p-values, %d merges", len(r.S.Values), len(root.Adjusted), len(root.Dendrogram))
+		}
+	}
+}
+
+func TestPaperAlgorithmToldAll(t *testing.T) {
+	r := run(t, 3, nested(""), "k: 8", "pipeline: [{use: ase, with: {dim: 8}}, sphere, angle]",
+		"hierarchy: {depth: 1, embed: {with: {dim: 3}}, compare: {with: {resamples: 0}}, motifs: {with: {k: 3}}}")
+	mustRecover(t, r, 1)
+	if stops(r)[result.TooDeep] != 8 || r.Tree.Root.PValues != nil || r.Tree.Root.Dim != 3 {
+		t.Errorf("stops %v, p-values %v, dimension %d", stops(r), r.Tree.Root.PValues, r.Tree.Root.Dim)
+	}
+}
+
+func TestRandomGraphIsOneCommunity(t *testing.T) {
+	for _, degree := range []int{8, 60} {
+		r := run(t, degree, hierarchytest.Model("sbm", fmt.Sprint("k: 1, n: 1000, degree: ", degree)), defaults)
+		if r.Communities != 1 || r.Motifs != 1 || stops(r)[result.NoStructure] != 1 {
+			t.Errorf("degree %d: %s", degree, r.Answer)
+		}
+	}
+}
+
+func TestMotifsGetTheirBlocks(t *testing.T) {
+	r := run(t, 1, nested(clear), defaults)
+	mustRecover(t, r, 1)
+	mustFindBlocks(t, r, 2)
+	for number, want := range []struct{ diagonal, shares []float64 }{
+		{[]float64{0.7, 0.5}, []float64{0.6, 0.4}}, {[]float64{0.9, 0.7, 0.5}, []float64{0.3, 0.3, 0.4}},
+	} {
+		motif := r.Tree.Root.Motifs[number]
+		for b, density := range want.diagonal {
+			at := -1
+			for i := range motif.Blocks {
+				if math.Abs(motif.Blocks[i][i]-density) < 0.03 && math.Abs(motif.Shares[i]-want.shares[b]) < 0.06 {
+					at = i
+				}
+			}
+			if at < 0 {
+				t.Fatalf("motif %d has blocks %.2f and shares %.2f; want %v", number, motif.Blocks, motif.Shares, want)
+			}
+			for _, member := range motif.Members {
+				if own := r.Tree.Root.Children[member].Blocks[at][at]; math.Abs(own-density) > 0.05 {
+					t.Errorf("child %d of community %d has density %.2f, but %v in its motif", at, member, own, density)
+				}
+			}
+		}
+	}
+}
+
+func TestThreeLevels(t *testing.T) {
+	r := run(t, 1, nested(`sizes: [720, 540, 600], pattern: [3, 4, 3], between: 0.005, library: [
+  {blocks: [[0.9, 0.3], [0.3, 0.9]], shares: [0.5, 0.5]}, {blocks: [[0.95, 0.2], [0.2, 0.6]], shares: [0.4, 0.6]},
+  {between: 0.04, parts: [1, 1, 2]}, {between: 0.04, parts: [2, 2]}]`), defaults)
+	mustRecover(t, r, 1)
+	mustRecover(t, r, 2)
+	mustFindBlocks(t, r, 3)
+	if r.Levels != 3 || r.Leaves != 16 {
+		t.Error(r.Answer)
+	}
+}
+
+func TestStopsBySize(t *testing.T) {
+	got := stops(run(t, 1, nested(clear), "hierarchy: {min_size: 210}"))
+	if got[result.TooSmall] != 6 || len(got) != 1 {
+		t.Errorf("stops %v; want two communities and the four halves of the others too small", got)
+	}
+}
+
+func TestRelaxationSplitsUntilNoStructure(t *testing.T) {
+	r := run(t, 1, nested("sizes: [200, 200], pattern: [1], library: [{blocks: [[0.6, 0.15], [0.15, 0.6]], shares: [0.5, 0.5]}]"),
+		"pipeline: [burer-monteiro, sign]", "hierarchy: {min_size: 10}")
+	mustRecover(t, r, 1)
+	if got := stops(r); got[result.NoStructure] != 4 || r.Leaves != 4 {
+		t.Errorf("stops %v; want four blocks with no structure", got)
+	}
+}
+
+func TestDirectedNetworkHasMotifs(t *testing.T) {
+	r := run(t, 2, nested("directed: true, "+clear), defaults)
+	mustRecover(t, r, 1)
+	mustFindBlocks(t, r, 2)
+}
+
+func TestHypergraphHasMotifs(t *testing.T) {
+	r := run(t, 1, hierarchytest.Model("hypergraph-sbm", "n: 400, d: 3, alpha: [40, 2], layers: 2"), defaults)
+	if r.ARI != 1 || r.Motifs != 1 || r.Levels != 1 {
+		t.Errorf("ARI %v: %s", r.ARI, r.Answer)
+	}
+}
+
+func TestSameTreeAtAnyThreadCount(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	var trees []string
+	for _, threads := range []int{1, 3} {
+		runtime.GOMAXPROCS(threads)
+		text, err := json.Marshal(run(t, 4, nested(clear), defaults).Tree)
+		if err != nil {
+			t.Fatal(err)
+		}
+		trees = append(trees, string(text))
+	}
+	if trees[0] != trees[1] {
+		t.Error("the trees differ")
+	}
+}
+
+// mustBeWhole checks that the tree and the paths give one account of every node.
+func mustBeWhole(t *testing.T, r *result.Result) {
+	t.Helper()
+	paths := r.Columns[0]
+	ending := map[string]int{}
+	for node, path := range paths.Labels {
+		name := ""
+		if path != network.Unassigned {
+			name = paths.Classes[path]
+		}
+		if top, _, _ := strings.Cut(name, "/"); r.Labels[node] != network.Unassigned && top != fmt.Sprint(r.Labels[node]) {
+			t.Fatalf("node %d of community %d has path %q", node, r.Labels[node], name)
+		}
+		ending[name]++
+	}
+	r.Tree.Root.Walk(func(s *result.Subgraph, _ int) {
+		want := s.Nodes
+		if s.Split != nil {
+			want = s.Unassigned
+		}
+		if ending[s.Path] != want || (s.Split == nil) != (s.Stop != "") || s.Nodes == 0 {
+			t.Errorf("%q: %d of %d paths end here, want %d; stop %q", s.Path, ending[s.Path], s.Nodes, want, s.Stop)
+		}
+	})
+	if _, err := json.Marshal(r.Tree); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestOddShapes(t *testing.T) {
+	edges := func(count int, edge func(i int) string) (lines []string) {
+		for i := range count {
+			lines = append(lines, edge(i))
+		}
+		return lines
+	}
+	for name, lines := range map[string][]string{
+		"one edge":   {"a b"},
+		"triangle":   {"a b", "b c", "c a"},
+		"path":       edges(400, func(i int) string { return fmt.Sprint(i, i+1) }),
+		"star":       edges(300, func(i int) string { return fmt.Sprint(0, i+1) }),
+		"components": edges(1500, func(i int) string { return fmt.Sprint(i, i/3*3+(i+1)%3) }),
+		"grid": edges(760, func(i int) string {
+			return fmt.Sprint([]int{i/2/19*20 + i/2%19, i / 2}[i%2], []int{i/2/19*20 + i/2%19 + 1, i/2 + 20}[i%2])
+		}),
+		"weights": edges(900, func(i int) string { return fmt.Sprint(i%150, (i*i+7*i/150)%151, math.Pow(10, float64(i%13-6))) }),
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "network.edges")
+			if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			for _, k := range []string{"k: auto", "k: 2"} {
+				mustBeWhole(t, run(t, 1, fmt.Sprintf("data: {files: [%q]}", path), k, "hierarchy: {min_size: 2, depth: 3, max_compared: 6}"))
+			}
+		})
+	}
+}
+
+func TestOnlyTheLargestAreCompared(t *testing.T) {
+	r := run(t, 1, nested(clear), "hierarchy: {max_compared: 3}")
+	root := r.Tree.Root
+	if last := root.Children[3]; !slices.Equal(root.Compared, []int{0, 1, 2}) || last.Motif != result.NoMotif || last.Split == nil {
+		t.Errorf("compared %v; the smallest has motif %d and stop %q", root.Compared, last.Motif, last.Stop)
+	}
+	if !slices.ContainsFunc(r.Notes, func(note string) bool { return strings.Contains(note, "max_compared") }) {
+		t.Errorf("no note says so: %q", r.Notes)
+	}
+}
+
+func TestRefusalBelowTheTopLeavesALeaf(t *testing.T) {
+	picky := framework.NewPartitioner("picky", "", func(context.Context, framework.PartitionInput, framework.NoParams) (framework.Labels, error) {
+		return nil, framework.Refuse("not this one")
+	})
+	r := hierarchytest.Run(t, launch.Local(append(plugins.Builtin(), picky)), 1, nested(clear), "hierarchy: {below: [picky]}")
+	if mustRecover(t, r, 1); stops(r)[result.Refused] != 4 || !strings.Contains(strings.Join(r.Notes, ""), "not this one") {
+		t.Errorf("stops %v, notes %q", stops(r), r.Notes)
+	}
+}
+
+func public(t *testing.T, name string) string {
+	if os.Getenv("COTERIE_DATA") == "" {
+		t.Skip("COTERIE_DATA is not set")
+	}
+	return filepath.Join(os.Getenv("COTERIE_DATA"), name)
+}
+
+func TestMedullaOnDefaults(t *testing.T) {
+	r := run(t, 0, fmt.Sprintf("data: {files: [%q]}", public(t, "medulla/bn-fly-drosophila_medulla_1.edges")), defaults)
+	if mustBeWhole(t, r); r.Communities < 2 || len(r.S.Names) < 2 || slices.Max(r.S.Values) <= 0 {
+		t.Errorf("%s S is %v", r.Answer, r.S.Values)
+	}
+}
+
+func TestMushroomBodyCellTypes(t *testing.T) {
+	data := fmt.Sprintf("data: {files: [%q], truth: [%q], weights: binary}",
+		public(t, "mushroom-body/right_adjacency.csv"), public(t, "mushroom-body/right_cell_labels.csv"))
+	for k, least := range map[string]float64{"4": 0.65, "auto": 0.5} {
+		var scores []float64
+		for seed := range 9 {
+			scores = append(scores, run(t, seed, data, "k: "+k, "pipeline: [{use: ase, with: {dim: 3}}, gmm]").ARI)
+		}
+		if slices.Sort(scores); scores[4] < least {
+			t.Errorf("k = %s: ARIs %.2f have a median below %v", k, scores, least)
+		}
+		t.Logf("k = %s: ARIs %.2f", k, scores)
+	}
+}
