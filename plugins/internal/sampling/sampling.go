@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/framework"
-	"github.com/coterie/coterie/plugins/internal/memory"
+	"github.com/coterie/coterie/framework/memory"
 	"github.com/coterie/coterie/solvers/sbm"
 )
 

@@ -5,7 +5,7 @@ import (
 	"github.com/coterie/coterie/embeddings/ase"
 	"github.com/coterie/coterie/embeddings/dimension"
 	"github.com/coterie/coterie/framework"
-	"github.com/coterie/coterie/plugins/internal/memory"
+	"github.com/coterie/coterie/framework/memory"
 )
 
 // shownValues is the most eigenvalues that a report draws.

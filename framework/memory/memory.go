@@ -1,4 +1,4 @@
-// Package memory tells components how much they may allocate, so that they can
+// Package memory tells programs how much they may allocate, so that they can
 // refuse a job at once and not be killed half-way.
 package memory
 
