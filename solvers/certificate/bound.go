@@ -123,7 +123,8 @@ func (s slack) liftByCholesky(ctx context.Context, lo, hi float64, method string
 	for lo = max(lo, epsilon*hi); hi > (1+liftPrecision)*lo && ctx.Err() == nil; {
 		middle := math.Sqrt(lo) * math.Sqrt(hi)
 		copy(lifted.diagonal, s.diagonal)
-		if floats.AddConst(middle, lifted.diagonal); lifted.factors(ctx) {
+		floats.AddConst(middle, lifted.diagonal)
+		if proved, _ := lifted.factors(ctx); proved {
 			hi, method = middle, Cholesky
 		} else {
 			lo = middle

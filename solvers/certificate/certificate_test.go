@@ -78,7 +78,7 @@ func TestEachProofFindsTheEdgeOfDefiniteness(t *testing.T) {
 			s := p.slackOf(dual)
 			floats.AddConst(edge+margin, s.diagonal)
 			p.envelope = newEnvelope(p.Matrix())
-			if s.factors(t.Context()) != (margin > 0) {
+			if proved, _ := s.factors(t.Context()); proved != (margin > 0) {
 				t.Errorf("seed %d: Cholesky is wrong at least eigenvalue %g", seed, margin)
 			}
 			p.envelope.work = math.Inf(1)

@@ -79,7 +79,8 @@ func cuthillMcKee(m *network.Matrix) []int32 {
 // positive proves that Diag(diagonal) - weight W is positive definite, in the
 // complement of the ones vector if balanced. It factors that matrix less a
 // margin, and checks afterwards that the margin covers the rounding errors.
-func (e *envelope) positive(ctx context.Context, diagonal []float64, weight float64, balanced bool) bool {
+// Refuted says that a failure is not for rounding alone: too many pivots were negative.
+func (e *envelope) positive(ctx context.Context, diagonal []float64, weight float64, balanced bool) (proved, refuted bool) {
 	n := len(diagonal)
 	f := &factorisation{
 		envelope: e, lower: make([]float64, 0, e.entries), starts: make([]int, n),
@@ -92,7 +93,7 @@ func (e *envelope) positive(ctx context.Context, diagonal []float64, weight floa
 	}
 	for range 2 {
 		if !f.run(ctx, diagonal, margins, weight, balanced) {
-			return false
+			return false, !balanced || f.negatives > 1
 		}
 		covered := true
 		for r, rate := range rates {
@@ -100,10 +101,10 @@ func (e *envelope) positive(ctx context.Context, diagonal []float64, weight floa
 			margins[r] = max(margins[r], 4*rate*f.errors[r])
 		}
 		if covered {
-			return true
+			return true, false
 		}
 	}
-	return false
+	return false, false
 }
 
 // A factorisation is L D L' without pivoting. Its computed factors are exact
@@ -116,6 +117,8 @@ type factorisation struct {
 	starts []int
 	// inverses is the diagonal of 1 / D, and errors that of |L| |D| |L'|.
 	inverses, errors []float64
+	// negatives counts the pivots that are not positive.
+	negatives int
 }
 
 // errorRates gives each row the factor by which its entry of errors becomes a
@@ -139,8 +142,8 @@ func (f *factorisation) errorRates() []float64 {
 // run factors the matrix, and reports whether the signs of the pivots show it
 // positive definite where it has to be.
 func (f *factorisation) run(ctx context.Context, diagonal, margins []float64, weight float64, balanced bool) bool {
-	f.lower = f.lower[:0]
-	scaled, negatives := make([]float64, len(diagonal)), 0
+	f.lower, f.negatives = f.lower[:0], 0
+	scaled := make([]float64, len(diagonal))
 	for r, node := range f.order {
 		first := int(f.first[r])
 		clear(scaled[first:r])
@@ -160,7 +163,7 @@ func (f *factorisation) run(ctx context.Context, diagonal, margins []float64, we
 			size += math.Abs(entry * scaled[c])
 		}
 		if !(pivot > 0) {
-			if negatives++; !balanced || negatives > 1 || !(pivot < 0) {
+			if f.negatives++; !balanced || f.negatives > 1 || !(pivot < 0) {
 				return false
 			}
 		}
@@ -169,7 +172,7 @@ func (f *factorisation) run(ctx context.Context, diagonal, margins []float64, we
 			return false
 		}
 	}
-	return negatives == 0 || f.onesAreNegative(scaled)
+	return f.negatives == 0 || f.onesAreNegative(scaled)
 }
 
 // solve replaces x[lo:hi] by the solution of the same rows and columns of L.

@@ -42,10 +42,14 @@ func newLanczos(op linalg.Operator, avoid [][]float64, keep int, random *rand.Ra
 	return l
 }
 
-func (l *lanczos) project(x []float64) {
+// project takes x into the complement, and gives the largest part that it removed.
+func (l *lanczos) project(x []float64) (removed float64) {
 	for _, u := range l.avoid {
-		linalg.Axpy(x, -linalg.Dot(u, x), u)
+		along := linalg.Dot(u, x)
+		linalg.Axpy(x, -along, u)
+		removed = max(removed, math.Abs(along))
 	}
+	return removed
 }
 
 // step takes one product.
@@ -65,10 +69,14 @@ func (l *lanczos) step() {
 	}
 	alpha := linalg.Dot(l.current, l.next)
 	linalg.Axpy(l.next, -alpha, l.current)
-	l.project(l.next)
+	removed := l.project(l.next)
 	beta := normalise(l.next)
+	if removed > 16*beta { // Cancellation has left rounding errors outside the complement.
+		l.project(l.next)
+		beta *= normalise(l.next)
+	}
 	l.alpha, l.beta = append(l.alpha, alpha), append(l.beta, beta)
-	l.exhausted = beta <= 1e-13*(math.Abs(alpha)+last)
+	l.exhausted = beta <= 1e-14*(math.Abs(alpha)+last+removed)
 	l.previous, l.current, l.next = l.current, l.next, l.previous
 }
 

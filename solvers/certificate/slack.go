@@ -61,12 +61,14 @@ func (s slack) positive(ctx context.Context, limit int) (method string, run *sca
 	if s.kernel == nil && s.isDominant() {
 		return Dominance, nil
 	}
-	for steps := 0; ctx.Err() == nil; steps++ {
-		if s.choleskyPays(steps, 1) {
-			if s.factors(ctx) {
+	for steps, factored := 0, false; ctx.Err() == nil; steps++ {
+		if !factored && s.choleskyPays(steps, 1) {
+			factored = true
+			if proved, refuted := s.factors(ctx); proved {
 				return Cholesky, run
+			} else if refuted {
+				break
 			}
-			break
 		}
 		if run == nil {
 			run = s.newRun(s.scales())
@@ -112,7 +114,7 @@ func (p *Program) choleskyPays(steps, factorisations int) bool {
 
 // factors proves the slack positive definite by Cholesky. A kernel is taken out
 // by tying one node down, which changes no vector that is zero there.
-func (s slack) factors(ctx context.Context) bool {
+func (s slack) factors(ctx context.Context) (proved, refuted bool) {
 	diagonal, heaviest := make([]float64, s.Nodes), 0
 	reaches := s.Reach()
 	for i, reach := range reaches {

@@ -1,0 +1,174 @@
+package burermonteiro
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+	"github.com/coterie/coterie/solvers/linalg"
+)
+
+// An ascent raises <A, VV'> over the feasible factors, where A is the layout's multiple of W.
+type ascent interface {
+	load(state *network.Points)
+	state() *network.Points
+	// sweep moves every node once, and gives the sum of the squared moves.
+	sweep(momentum float64) float64
+	// calm shortens the steps, after a round that went round in circles.
+	calm()
+}
+
+func newAscent[T linalg.Float](l *layout, turns bool) ascent {
+	if turns {
+		return &inTurn[T]{block: newBlock[T](l, l.colourOrder())}
+	}
+	a := &together[T]{block: newBlock[T](l, l.ownOrder()), mobility: make([]T, l.nodes)}
+	a.damp(0.3/math.Sqrt(1+l.degree), 0.01+1/float64(l.nodes))
+	return a
+}
+
+// inTurn moves the nodes one after another, as successive over-relaxation does. It cannot keep a balance.
+type inTurn[T linalg.Float] struct {
+	block[T]
+	sweeps int
+}
+
+func (a *inTurn[T]) sweep(momentum float64) (moved float64) {
+	a.Source, a.FirstSum = a.Block, a.largeRow(0)
+	for lo := 0; lo < a.nodes; lo += updateGrain {
+		moved += a.Run(lo, min(a.nodes, lo+updateGrain), momentum)
+	}
+	if a.sweeps++; a.sweeps%16 == 0 { // Running sums gather rounding errors.
+		a.sumLarge()
+	}
+	return moved
+}
+
+// calm has nothing to do, since no update lowers the objective.
+func (a *inTurn[T]) calm() {}
+
+// together moves all nodes at once, on all threads, and for bisection then chooses
+// the multiplier that makes them sum to zero. The new rows overwrite those of two
+// sweeps ago, which makes the momentum a heavy ball's.
+type together[T linalg.Float] struct {
+	block[T]
+	// A node pulls on itself with damping times its reach, which stops oscillation by the
+	// time that it is 1, and with inertia, which stops one light node from holding the multiplier.
+	damping, inertia float64
+	// mobility is how far each row turns for a unit change in its field.
+	mobility []T
+	// response is the factored matrix that takes a change of the multiplier to one of the rows' sum.
+	response mat.Cholesky
+	scratch  []T
+	sweeps   int
+}
+
+func (a *together[T]) load(state *network.Points) {
+	a.block.load(state)
+	a.response.Reset()
+	a.Source, a.scratch, a.FirstSum, a.sweeps = slices.Clone(a.Block), make([]T, len(a.Block)), network.MaxNodes, 0
+}
+
+func (a *together[T]) damp(damping, inertia float64) {
+	a.damping, a.inertia = damping, inertia
+	for node := range int32(a.nodes) {
+		a.Couplings[a.Offsets[node]].Weight = a.ownWeight(node, damping*a.reach[node]+inertia)
+	}
+}
+
+func (a *together[T]) calm() { a.damp(min(1, 1.5*a.damping), min(4, 2*a.inertia)) }
+
+func (a *together[T]) sweep(momentum float64) float64 {
+	a.Block, a.Source = a.Source, a.Block
+	copy(a.row(a.multiplierRow()), a.Source[a.multiplierRow()*a.Width:])
+	watch := a.sweeps%4 == 3 && a.damping < 1
+	if watch {
+		copy(a.scratch, a.Block)
+	}
+	moved := parallel.Sum(a.nodes, updateGrain, func(lo, hi int) float64 {
+		moved := a.Run(lo, hi, momentum)
+		for i := lo; i < hi; i++ {
+			a.mobility[i] = T(a.scale(int32(i))) / a.Lengths[i]
+		}
+		return moved
+	})
+	if watch && a.oscillates() {
+		a.damp(1.5*a.damping, a.inertia)
+	}
+	if a.balanced && !a.balance() && a.sweeps%4 == 3 && a.inertia < 4 {
+		a.damp(a.damping, 1.5*a.inertia)
+	}
+	a.sumLarge()
+	a.sweeps++
+	return moved
+}
+
+// oscillates reports that the rows lie further from those of one sweep ago than from those of two, in scratch.
+func (a *together[T]) oscillates() bool {
+	return 0 < parallel.Sum(a.nodes, 4*updateGrain, func(lo, hi int) (excess float64) {
+		for i := lo; i < hi; i++ {
+			var rowExcess T
+			last, before := a.Source[i*a.Width:][:a.Width], a.scratch[i*a.Width:][:a.Width]
+			for k, x := range a.row(i) {
+				rowExcess += (before[k] - last[k]) * ((x - last[k]) + (x - before[k]))
+			}
+			excess += (a.reach[i] + a.inertia) * float64(rowExcess)
+		}
+		return excess
+	})
+}
+
+// balance moves the multiplier to the geometric median of the fields, by Newton's
+// method with an old matrix for as long as that works. What is left of the sum comes
+// back in the next fields, times the mean mobility, and must have shrunk by then.
+func (a *together[T]) balance() (done bool) {
+	n, shift := float64(a.nodes), make([]T, a.Width)
+	total := linalg.Recentre(a.Block, a.mobility, shift)
+	var mobility float64
+	for _, m := range a.mobility {
+		mobility += float64(m)
+	}
+	enough := max(0.1*floats.Norm(total, 2)*n/max(n, mobility), a.noise())
+	for round := 0; round < 6 && floats.Norm(total, 2) > enough; round++ {
+		stale := round > 0 || a.sweeps%4 == 0 || a.response.IsEmpty()
+		if stale && !a.measureResponse(floats.Norm(total, 2)/n) {
+			return false
+		}
+		step := mat.NewVecDense(a.Width, total)
+		_ = a.response.SolveVecTo(step, step) // The matrix is well conditioned by construction.
+		for k, s := range total {
+			shift[k] = T(s)
+		}
+		linalg.Axpy(a.row(a.multiplierRow()), 1, shift)
+		total = linalg.Recentre(a.Block, a.mobility, shift)
+	}
+	return floats.Norm(total, 2) <= enough
+}
+
+// noise is the length of the rows' sum that rounding alone gives.
+func (a *together[T]) noise() float64 {
+	if T(1+1e-9) == 1 {
+		return 1e-7 * math.Sqrt(float64(a.nodes))
+	}
+	return 1e-15 * math.Sqrt(float64(a.nodes))
+}
+
+// measureResponse factors the sum of mobility (I - vv') over the rows. It is lifted
+// in step with the imbalance, which keeps a shift below the typical field.
+func (a *together[T]) measureResponse(imbalance float64) (ok bool) {
+	clear(a.scratch)
+	var total float64
+	for i, m := range a.mobility {
+		linalg.Axpy(a.scratch[i*a.Width:][:a.Width], -m, a.row(i))
+		total += float64(m)
+	}
+	response := linalg.Gram(linalg.DenseOf(a.nodes, a.Width, a.scratch), a.rows(a.nodes))
+	for k := range a.Width {
+		response.Set(k, k, response.At(k, k)+total*(1+1e-4+2*imbalance))
+	}
+	return a.response.Factorize(mat.NewSymDense(a.Width, response.Data))
+}

@@ -1,0 +1,134 @@
+package burermonteiro
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+	"github.com/coterie/coterie/solvers/linalg"
+)
+
+const (
+	// friction is the age at which the momentum is 1/2.
+	friction = 8
+	// turnSweeps is how long nodes may move in turn. That takes half the sweeps or
+	// fewer, but on a dense graph it circles the optimum once the momentum nears 1.
+	turnSweeps = 600
+)
+
+// A climb steers an ascent from round to round: its momentum, width and precision.
+type climb struct {
+	ascent
+	*layout
+	random *rand.Rand
+	width  int
+	// double and turns say which ascent is in use.
+	double, turns bool
+	// age sets the momentum, and sweeps the length of a round. Each grows by 1 a sweep.
+	age    float64
+	sweeps int
+	// moved is a running mean of the squared move of one node.
+	moved float64
+	// fading is the logarithm of the factor by which momentum alone would have shrunk moved in this round.
+	fading float64
+	last   look
+}
+
+// A look is how things stood at the end of a round.
+type look struct {
+	objective, moved float64
+	// spare is the least eigenvalue of V'V, as a share of the trace.
+	spare float64
+}
+
+func newClimb(l *layout, rank int, seed uint64) *climb {
+	c := &climb{ascent: newAscent[float32](l, !l.balanced), turns: !l.balanced, layout: l, random: parallel.Stream(seed, "factor", 0)}
+	switch {
+	case rank > 0:
+	case l.nodes <= 300 || l.degree > 128: // Few columns are needed, or each is dear.
+		rank = 8
+	case l.nodes <= 4000:
+		rank = 16
+	default:
+		rank = 24
+	}
+	c.restart(network.NewPoints(l.nodes+1, 0), parallel.Chunks(rank, linalg.Lanes)*linalg.Lanes, 1)
+	return c
+}
+
+// restart goes on from the state with random columns added, each with about this share of a row's square.
+func (c *climb) restart(state *network.Points, width int, share float64) {
+	wide, amplitude := network.NewPoints(state.Rows, width), math.Sqrt(12*share)
+	for i := range c.nodes {
+		row := wide.Row(i)
+		for k := copy(row, state.Row(i)); k < width; k++ {
+			row[k] = amplitude * (c.random.Float64() - 0.5)
+		}
+		floats.Scale(1/math.Sqrt(linalg.Dot(row, row)), row)
+	}
+	copy(wide.Row(c.nodes), state.Row(c.nodes))
+	c.load(wide)
+	c.width, c.last = width, look{objective: math.Inf(-1), spare: math.Inf(1)}
+}
+
+// change goes on with another ascent.
+func (c *climb) change(double, turns bool) {
+	state := c.state()
+	if c.double, c.turns = double, turns; double {
+		c.ascent = newAscent[float64](c.layout, turns)
+	} else {
+		c.ascent = newAscent[float32](c.layout, turns)
+	}
+	c.restart(state, c.width, 0)
+}
+
+// factor is a copy of the nodes' rows.
+func (c *climb) factor() *network.Points {
+	return &network.Points{Rows: c.nodes, Dim: c.width, Coords: c.state().Coords[:c.nodes*c.width]}
+}
+
+// roundLength spaces the looks, so that they cost a small share of the sweeps and delay the end by at most a third.
+func (c *climb) roundLength() int { return max(12, c.sweeps/3) }
+
+// step makes one sweep. The momentum rises as in Nesterov's method, which needs no knowledge of the spectrum.
+func (c *climb) step() {
+	momentum := c.age / (c.age + friction)
+	c.moved += (c.sweep(momentum)/float64(c.nodes) - c.moved) / 2
+	if c.fading += math.Log(momentum); c.turns { // A sweep in turn does the work of two together.
+		c.fading += math.Log(momentum)
+	}
+	c.age++
+	c.sweeps++
+}
+
+// adapt ends a round, given the objective, the least eigenvalue of V'V, and whether
+// the objective has stopped rising. It reports whether more sweeps can help.
+func (c *climb) adapt(objective, least float64, level bool) bool {
+	last, now := c.last, look{objective, c.moved, least / float64(c.nodes)}
+	if now.objective < last.objective && now.moved > last.moved/2 && !level {
+		c.calm()
+		c.age /= 2
+	} else if math.Log(now.moved/last.moved) < 0.75*c.fading { // Only the momentum keeps the rows moving.
+		c.age *= 0.6
+	}
+	c.last, c.fading = now, 0
+
+	// An optimum of lower rank leaves the last column to die away.
+	crowded := now.spare > float64(c.width)/768 || level && now.spare > max(1e-7, 0.7*last.spare)
+	switch {
+	case crowded && c.width*(c.width-1)/2 <= c.nodes: // Some optimum has no higher rank (Pataki, 1998).
+		c.restart(c.state(), c.width+max(linalg.Lanes, c.width/32*16), 0.3*now.spare)
+		c.age, c.sweeps = c.age/2, c.sweeps/2
+	case !c.double && c.moved < 1e-11:
+		c.change(true, c.turns)
+	case c.turns && c.sweeps > turnSweeps:
+		c.change(c.double, false)
+		c.age /= 4
+	case c.moved < 1e-26:
+		return false
+	}
+	return true
+}

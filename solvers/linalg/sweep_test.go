@@ -1,0 +1,46 @@
+package linalg
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/coterie/coterie/framework/network"
+)
+
+func sweepKernels(rng *rand.Rand) []float32 {
+	const nodes, sums = 12, 2
+	s := Sweep[float32]{Width: Lanes * (1 + rng.IntN(8)), Offsets: []int64{0}, FirstSum: nodes, Lengths: make([]float32, nodes)}
+	s.Block = gaussian[float32](rng, (nodes+sums)*s.Width)
+	if s.Source = s.Block; rng.IntN(2) == 0 {
+		s.Source = gaussian[float32](rng, len(s.Block))
+	}
+	for _, node := range rng.Perm(nodes) {
+		s.Couplings = append(s.Couplings, Coupling[float32]{int32(node), 1})
+		for range rng.IntN(11) {
+			s.Couplings = append(s.Couplings, Coupling[float32]{rng.Int32N(nodes), rng.Float32() - 0.5})
+		}
+		for sum := range rng.Int32N(sums + 1) {
+			s.Couplings = append(s.Couplings, Coupling[float32]{nodes + sum, 0.1})
+		}
+		s.Offsets = append(s.Offsets, int64(len(s.Couplings)))
+	}
+	moved := s.Run(0, 5, 0.3) + s.Run(5, nodes, 0.1)
+	total := Recentre(s.Block, s.Lengths, gaussian[float32](rng, s.Width))
+	return slices.Concat(s.Block, s.Source, s.Lengths, convert[float32](total), []float32{float32(moved / 1000)})
+}
+
+func TestSweepKernelsAgreeWithTheirTwins(t *testing.T) { assertTwins(t, "sweep", sweepKernels) }
+
+func TestMulRowsAgreesWithVectorProducts(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	m := Similarity(network.Hypergraph(5, [][]int32{{0, 1, 2}, {1, 3}, {0, 2, 3}}, []float64{1, -2, 0.5}))
+	src, dst := DenseOf(5, 19, gaussian[float64](rng, 5*19)), NewDense[float64](5, 19)
+	if done := MulRows(dst, m, src); done != 16 {
+		t.Fatalf("%d of 19 columns done", done)
+	}
+	for k, want := 0, make([]float64, 5); k < 16; k++ {
+		FromMatrix(m).Apply(want, src.Column(k))
+		assertClose(t, "column", dst.Column(k), want, 1e-13)
+	}
+}
