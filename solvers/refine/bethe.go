@@ -1,0 +1,159 @@
+package refine
+
+import (
+	"context"
+	"math"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+	"github.com/coterie/coterie/solvers/linalg"
+)
+
+// A spectrum is the leading part of a Bethe Hessian's (Saade, Krzakala and
+// Zdeborová, 2014), here for weighted hyperedges. The Hessian is D - J, taken at
+// the temperature where noise alone would just make it singular. So an eigenvalue
+// of D^-1/2 J D^-1/2 above 1 marks a community more, down to the limit of detection.
+type spectrum struct {
+	// vectors has the leading eigenvectors as columns.
+	vectors linalg.Dense[float64]
+	// count is how many eigenvalues are above 1 by more than chance explains.
+	count int
+}
+
+// hottest bounds a coupling, short of the pole that a tree's would reach.
+const hottest = 0.9
+
+// spectrum couples each channel in proportion to its bond. It finds so many
+// vectors, or if grow is set those that count and one more, up to that number.
+func (m *model) spectrum(ctx context.Context, bonds []float64, vectors int, grow bool, seed uint64) (*spectrum, error) {
+	m = m.only(bonds)
+	if len(m.others) == 0 {
+		return &spectrum{}, nil
+	}
+	op, scale := m.hessian(bonds)
+	eigen := linalg.Eigen{Count: vectors, Tolerance: 3e-3, MaxSteps: 60, Seed: seed}
+	if grow {
+		eigen.Grow, eigen.Noise = true, 1
+	}
+	pairs, err := eigen.Solve(ctx, op)
+	if err != nil {
+		return nil, err
+	}
+	s := &spectrum{vectors: pairs.Vectors}
+	fourth := make([]float64, len(pairs.Values))
+	for node, factor := range scale {
+		for j, x := range pairs.Vectors.Row(node) {
+			fourth[j] += x * x * x * x
+			pairs.Vectors.Set(node, j, x*factor)
+		}
+	}
+	// The edge of the noise moves by n^(-2/3) / 2 times a Tracy-Widom variable, which
+	// exceeds 3 once in 600 draws. Here n is how many nodes the vector is spread over.
+	for s.count < len(fourth) && pairs.Values[s.count] > 1+1.5*math.Pow(max(fourth[s.count]/3, 1/float64(m.active)), 2.0/3) {
+		s.count++
+	}
+	return s, nil
+}
+
+// temperature is the factor on the bonds at which noise neither grows nor fades
+// along non-backtracking walks.
+func (m *model) temperature(bonds []float64) float64 {
+	var steps, turns float64
+	for node := range int32(m.nodes()) {
+		var sum, squares float64
+		for at, r := range m.spans(node) {
+			c := &m.channels[r.channel]
+			for e := at; e < at+int64(r.length); e += int64(c.size - 1) {
+				x := bonds[r.channel] * m.weight(e)
+				variance := float64(c.size-1) * x * x * c.thin
+				sum, squares = sum+variance, squares+variance*variance
+			}
+		}
+		steps, turns = steps+sum, turns+sum*sum-squares
+	}
+	return math.Sqrt(steps / max(turns, 1e-9*steps*steps/float64(m.active)))
+}
+
+// hessian is D^-1/2 J D^-1/2, less what the degrees explain of each channel, and the diagonal of D^-1/2.
+func (m *model) hessian(bonds []float64) (linalg.Operator, []float64) {
+	t := m.temperature(bonds)
+	values, sums := linalg.Make[float64](len(m.others)), make([]float64, len(m.runs))
+	scale := make([]float64, m.nodes())
+	parallel.For(m.nodes(), nodeGrain, func(lo, hi int) {
+		for node := int32(lo); node < int32(hi); node++ {
+			diagonal, i := 1.0, m.firstRun[node]
+			for at, r := range m.spans(node) {
+				c := &m.channels[r.channel]
+				others, deviation := float64(c.size-1), math.Sqrt(c.thin)
+				for e := at; e < at+int64(r.length); e++ {
+					x := max(-hottest/others, min(hottest, t*bonds[r.channel]*m.weight(e)*deviation))
+					coupling := x / ((1 - x) * (1 + others*x))
+					values[e] = coupling / deviation
+					diagonal, sums[i] = diagonal+x*coupling, sums[i]+values[e]
+				}
+				i++
+			}
+			scale[node] = 1 / math.Sqrt(diagonal)
+		}
+	})
+	couplings := linalg.FromMatrix(&network.Matrix{Offsets: m.offsets, Columns: m.others, Values: values})
+	return linalg.Scale(newCentred(m, couplings, sums), scale), scale
+}
+
+// centred is an operator less, for each channel, the matrix of rank one with the
+// channel's row sums and no diagonal.
+type centred struct {
+	linalg.Operator
+	model *model
+	// sums has each run's row sum, and inverses 1 over each channel's total.
+	sums, inverses []float64
+}
+
+func newCentred(m *model, op linalg.Operator, sums []float64) *centred {
+	totals, squares := make([]float64, len(m.channels)), make([]float64, len(m.channels))
+	for i, r := range m.runs {
+		totals[r.channel] += sums[i]
+		squares[r.channel] += sums[i] * sums[i]
+	}
+	for c, total := range totals {
+		if total != 0 {
+			totals[c] = 1 / (total - squares[c]/total)
+		}
+	}
+	return &centred{op, m, sums, totals}
+}
+
+func (c *centred) Apply(dst, src []float64) {
+	c.Operator.Apply(dst, src)
+	centre(c, dst, src, 1)
+}
+
+func (c *centred) ApplyPanel(dst, src []float32) {
+	c.Operator.ApplyPanel(dst, src)
+	centre(c, dst, src, linalg.Lanes)
+}
+
+func centre[T linalg.Float](c *centred, dst, src []T, lanes int) {
+	m := c.model
+	dots := make([]float64, len(m.channels)*lanes)
+	for node := range m.nodes() {
+		for i := m.firstRun[node]; i < m.firstRun[node+1]; i++ {
+			dot := dots[int(m.runs[i].channel)*lanes:][:lanes]
+			for j, x := range src[node*lanes:][:lanes] {
+				dot[j] += c.sums[i] * float64(x)
+			}
+		}
+	}
+	parallel.For(m.nodes(), 4*nodeGrain, func(lo, hi int) {
+		for node := lo; node < hi; node++ {
+			row := dst[node*lanes:][:lanes]
+			for i := m.firstRun[node]; i < m.firstRun[node+1]; i++ {
+				channel := int(m.runs[i].channel)
+				dot, factor := dots[channel*lanes:][:lanes], c.sums[i]*c.inverses[channel]
+				for j, x := range src[node*lanes:][:lanes] {
+					row[j] -= T(factor * (dot[j] - c.sums[i]*float64(x)))
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,103 @@
+package refine
+
+import (
+	"slices"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+const (
+	// deepest is how many times over a community may be divided.
+	deepest = 3
+	// smallestDivisible is two triangles.
+	smallestDivisible = 6
+	// leastLeak bounds the ratio of the outside rate to a community's own, so
+	// that one with no edge out of it can still be divided.
+	leastLeak = 0.02
+)
+
+// blurred reports whether the resolution limit of modularity (Fortunato and Barthélemy,
+// 2007) may have joined communities: whether chance puts few edges between a typical two.
+func (m *merger) blurred() bool {
+	k := float64(len(m.sizes))
+	return m.volume/m.unit/(k*k) < 100
+}
+
+// divide searches each community by itself, since one resolution cannot suit
+// all sizes. It keeps parts that save description length there, and whose edges
+// between them are nearer to the outside rate than to the community's own. Groups
+// that are only somewhat closer are structure within a community.
+func (s *searcher) divide(n *network.Network, f *fit, depth int) *fit {
+	g := s.flatten(f.bonds())
+	if depth == 0 || g.volume == 0 || s.stopped() {
+		return f
+	}
+	m := newMerger(g, f)
+	chosen := network.Labels(identity(f.k()))
+	for r, size := range f.sizes {
+		// A large community of a large network is far above the resolution limit.
+		if size < smallestDivisible || s.spare(1) == 0 && m.volumes[r]/m.volume*m.volumes[r]/m.unit > 1000 {
+			chosen[r] = network.Unassigned
+		}
+	}
+	if slices.Max(chosen) == network.Unassigned {
+		return f
+	}
+	labels := slices.Clone(f.labels)
+	relabel(labels, chosen)
+	parts, members := n.Split(labels)
+	inner, seed := make([]*fit, len(parts)), s.seed()
+	parallel.Each(len(parts), func(_, r int) {
+		if observed, expected := m.counts(m.inner[r], m.volumes[r]); parts[r].Edges() > 0 && observed > 0 {
+			leak := max(leastLeak, m.outside*expected/observed)
+			inner[r] = s.within(parts[r], f, logMean(1, leak), parallel.Derive(seed, "part", r))
+		}
+	})
+	copy(labels, f.labels)
+	k := int32(f.k())
+	for r, part := range inner {
+		for i := 0; part != nil && i < len(part.labels); i++ {
+			if part.labels[i] > 0 {
+				labels[members[r][i]] = k + part.labels[i] - 1
+			}
+		}
+		if part != nil {
+			k += int32(part.k() - 1)
+		}
+	}
+	if int(k) == f.k() {
+		return f
+	}
+	if divided := s.climb(labels, separate); divided.evidence > f.evidence {
+		return s.divide(n, divided, depth-1)
+	}
+	return f
+}
+
+// within divides a community's own network, or gives nil. Edges between the parts
+// must be rarer than the share loosest of what chance would give.
+func (s *searcher) within(part *network.Network, whole *fit, loosest float64, seed uint64) *fit {
+	sub := Search{Sign: 1, Seed: seed, Deadline: s.Deadline}.searcher(s.ctx, newModel(part, nil))
+	attraction := map[int]float64{}
+	for i, bond := range whole.bonds() {
+		c := whole.channels[i]
+		attraction[c.layer] += bond * c.sign() * c.total
+	}
+	bonds := sub.priorBonds(1, -1)
+	for i, c := range sub.channels {
+		if attraction[c.layer] <= 0 {
+			bonds[i] = 0
+		}
+	}
+	g := sub.flatten(bonds)
+	labels := sub.greedy(g, 1)
+	if labels == nil {
+		return nil
+	}
+	f := sub.climb(labels, separate)
+	if f.evidence <= 0 || newMerger(g, f).outside > loosest {
+		return nil
+	}
+	return f
+}

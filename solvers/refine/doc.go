@@ -1,0 +1,22 @@
+// Package refine finds communities by likelihood. Refiner improves given
+// labels, Search starts from nothing and also chooses their number, and
+// Weights says how much each layer and edge size tells about them.
+//
+// # The model
+//
+// The edges of one layer, size and sign of weight form a channel. By chance, a
+// channel's edges would join nodes in proportion to their degrees in it. The
+// model multiplies the chance of an edge by a rate, which depends on how many of
+// its nodes lie in the community that holds a majority of them, if one does. For
+// pairs this is the degree-corrected planted partition (Karrer and Newman, 2011),
+// and for two communities it has a rate for every profile of a hyperedge. Rates
+// may be above or below 1, so no sign is assumed.
+//
+// An edge of more than ten nodes counts as its pairs, weighted to add up to a
+// spanning tree. Weights count as repeated edges, divided by their dispersion
+// (Wedderburn's quasi-likelihood), so that their unit does not matter.
+//
+// The evidence for labels is the log-likelihood ratio against chance, less the
+// nats that it takes to state the labels and the rates: the description length
+// that they save (Zhang and Peixoto, 2020).
+package refine

@@ -1,0 +1,256 @@
+package refine
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+// A family says how many rates the model has.
+type family bool
+
+const (
+	// shared gives all communities the same rates, and so one scale.
+	shared family = false
+	// separate gives each community its own, so that sizes and densities may differ freely.
+	separate family = true
+)
+
+// A fit is labels with the rates that suit them best. Its tables have a row for each community.
+type fit struct {
+	*model
+	family family
+	// labels has no gap in its numbers, and leaves out just the nodes with no edge.
+	labels network.Labels
+	sizes  []int
+	tally
+	// rates has a column for each slot. Outside has each channel's rate for edges with no majority.
+	rates, outside []float64
+	// gain is the log-likelihood ratio against chance, with the prior on the rates.
+	// Objective adds the prior on the labels, and evidence also charges for the rates' precision.
+	gain, objective, evidence float64
+}
+
+// A tally adds up the edges under some labels.
+type tally struct {
+	// observed has the weight of the edges in which a community has each slot's majority.
+	observed []float64
+	// shares and grains have, for each channel, the sum over a community's nodes
+	// of their share of the volume, and of its square.
+	shares, grains []float64
+	// agreeing has each channel's weight of entries between nodes of one community.
+	agreeing []float64
+}
+
+func (f *fit) k() int { return len(f.sizes) }
+
+// fit takes labels that cover every node with an edge, and does not keep them.
+func (m *model) fit(labels network.Labels, family family) *fit {
+	f := &fit{model: m, family: family}
+	f.labels, f.sizes = m.compact(labels)
+	f.tally = m.count(f.labels, f.k())
+	f.rates, f.outside = make([]float64, f.k()*m.slots), make([]float64, len(m.channels))
+	for c := range m.channels {
+		gain, precision := f.fitChannel(c)
+		f.gain += gain
+		// A channel is as likely as not to have nothing to do with the communities.
+		if saved := gain - precision; len(m.channels) == 1 {
+			f.evidence += saved
+		} else {
+			f.evidence += max(saved, 0) + math.Log1p(math.Exp(-math.Abs(saved))) - math.Ln2
+		}
+	}
+	cost := countCost(m.active, f.k())
+	for _, size := range f.sizes {
+		cost -= logFactorial(size)
+	}
+	if f.objective, f.evidence = f.gain-cost, f.evidence-cost; f.k() < 2 {
+		f.evidence = 0
+	}
+	return f
+}
+
+// compact closes the gaps in the numbers of labels, and unassigns the nodes with no edge.
+func (m *model) compact(labels network.Labels) (network.Labels, []int) {
+	compacted := make(network.Labels, len(labels))
+	for node, label := range labels {
+		if compacted[node] = label; m.offsets[node] == m.offsets[node+1] {
+			compacted[node] = network.Unassigned
+		}
+	}
+	return compacted, renumber(compacted)
+}
+
+// renumber closes the gaps in the numbers of labels, in place, and gives the sizes.
+func renumber(labels network.Labels) []int {
+	all := labels.Sizes()
+	sizes, numbers := all[:0], make([]int32, len(all))
+	for label, size := range all {
+		if numbers[label] = int32(len(sizes)); size > 0 {
+			sizes = append(sizes, size)
+		}
+	}
+	if len(sizes) < len(all) {
+		relabel(labels, numbers)
+	}
+	return sizes
+}
+
+// relabel replaces each label, in place, by its entry in numbers.
+func relabel(labels network.Labels, numbers []int32) {
+	for node, label := range labels {
+		if label != network.Unassigned {
+			labels[node] = numbers[label]
+		}
+	}
+}
+
+func logFactorial(n int) float64 {
+	value, _ := math.Lgamma(float64(n + 1))
+	return value
+}
+
+// countCost, less the log factorial of each size, is the nats that state a
+// partition: k, the sizes, and who is in which community, in any order of these.
+func countCost(nodes, k int) float64 {
+	if k < 2 {
+		return logFactorial(nodes)
+	}
+	sizes := logFactorial(nodes-1) - logFactorial(k-1) - logFactorial(nodes-k)
+	return math.Log(float64(k)*float64(k-1)) + sizes + logFactorial(nodes) - logFactorial(k)
+}
+
+func (m *model) count(labels network.Labels, k int) tally {
+	stripes := make([]tally, max(1, min(16, len(m.others)/max(1<<16, 16*k*m.slots))))
+	parallel.Each(len(stripes), func(_, s int) {
+		width := k * len(m.channels)
+		t := tally{make([]float64, k*m.slots), make([]float64, width), make([]float64, width), make([]float64, len(m.channels))}
+		for node := m.nodes() * s / len(stripes); node < m.nodes()*(s+1)/len(stripes); node++ {
+			t.add(m, labels, int32(node))
+		}
+		stripes[s] = t
+	})
+	sum := stripes[0]
+	for _, t := range stripes[1:] {
+		floats.Add(sum.observed, t.observed)
+		floats.Add(sum.shares, t.shares)
+		floats.Add(sum.grains, t.grains)
+		floats.Add(sum.agreeing, t.agreeing)
+	}
+	return sum
+}
+
+func (t *tally) add(m *model, labels network.Labels, node int32) {
+	own := labels[node]
+	for at, r := range m.spans(node) {
+		c, cell := &m.channels[r.channel], int(own)*len(m.channels)+int(r.channel)
+		share := r.degree / c.volume
+		t.shares[cell] += share
+		t.grains[cell] += share * share
+		observed, others := t.observed[int(own)*m.slots+c.slot:], m.others[at:at+int64(r.length)]
+		if c.size == 2 && m.weights == nil {
+			same := float64(countLabel(labels, others, own))
+			observed[0] += same / 2
+			t.agreeing[r.channel] += same
+			continue
+		}
+		var agreeing float64
+		for e := 0; e < len(others); e += c.size - 1 {
+			same, weight := countLabel(labels, others[e:e+c.size-1], own), m.weight(at+int64(e))
+			if agreeing += weight * float64(same); same+1 >= c.majority() {
+				observed[same+1-c.majority()] += weight / float64(same+1)
+			}
+		}
+		t.agreeing[r.channel] += agreeing
+	}
+}
+
+func countLabel(labels network.Labels, nodes []int32, label int32) (count int) {
+	for _, node := range nodes {
+		if labels[node] == label {
+			count++
+		}
+	}
+	return count
+}
+
+// fitChannel sets a channel's rates. It gives their gain, and the nats for their precision.
+func (f *fit) fitChannel(index int) (gain, precision float64) {
+	c := &f.channels[index]
+	edges := c.total / c.unit
+	restObserved, restExpected := edges, edges
+	expected := make([]float64, f.k())
+	for slot := range c.slots() {
+		var allObserved, allExpected float64
+		for r := range expected {
+			expected[r] = edges * f.chance(r, index, c.majority()+slot)
+			allObserved, allExpected = allObserved+f.observed[r*f.slots+c.slot+slot]/c.unit, allExpected+expected[r]
+		}
+		common, saved := estimate(allObserved, allExpected, commonPull)
+		gain, precision = gain+saved, precision+precisionCost(min(allObserved, edges-allObserved))
+		restObserved, restExpected = restObserved-allObserved, restExpected-allExpected
+		for r := range expected {
+			cell, rate := r*f.slots+c.slot+slot, 1.0
+			if observed := f.observed[cell] / c.unit; f.family == separate {
+				rate, saved = estimate(observed, common*expected[r], separatePull)
+				gain, precision = gain+saved, precision+min(saved, precisionCost(observed))
+			}
+			f.rates[cell] = common * rate
+		}
+	}
+	// The classes' chances add up to 1, but only to within the correction for distinct nodes.
+	rate, saved := estimate(max(0, restObserved), max(restExpected, restObserved/edges, 1e-9), commonPull)
+	f.outside[index] = rate
+	return gain + saved + min(0, restExpected), precision
+}
+
+// chance is the probability that an edge of the channel has so many nodes in community r.
+func (f *fit) chance(r, index, inside int) float64 {
+	c, cell := &f.channels[index], r*len(f.channels)+index
+	if share := f.shares[cell]; c.size == 2 {
+		return max(0, share*share-f.grains[cell]) / (1 - c.grain)
+	}
+	if f.sizes[r] < inside || f.active-f.sizes[r] < c.size-inside {
+		return 0
+	}
+	return draws(c.size, inside, f.shares[cell], c.grain)
+}
+
+// draws is the hypergeometric probability that just so many of size distinct nodes
+// lie in a set with this share of the volume, when each node has the share grain.
+func draws(size, inside int, share, grain float64) float64 {
+	// A set with small nodes is not used up as soon as grain suggests.
+	left := func(share float64, drawn int) float64 {
+		return max(share-float64(drawn)*grain, share/float64(drawn+1), 0)
+	}
+	p := 1.0
+	for i := range inside {
+		p *= left(share, i) / left(1, i) * float64(size-i) / float64(i+1)
+	}
+	for i := range size - inside {
+		p *= left(1-share, i) / left(1, inside+i)
+	}
+	return p
+}
+
+// The log of a rate has a Laplace prior, which pulls a count so many edges
+// towards what is expected: of all communities by chance, or of one by the rest.
+const (
+	commonPull   = 0.5
+	separatePull = 1
+)
+
+// estimate is the most probable ratio of a Poisson count's mean to expected, and the nats that it gains.
+func estimate(observed, expected, pull float64) (rate, gain float64) {
+	if math.Abs(observed-expected) <= pull || expected <= 0 {
+		return 1, 0
+	}
+	pulled := observed - math.Copysign(pull, observed-expected)
+	return pulled / expected, pulled*math.Log(pulled/expected) - pulled + expected
+}
+
+// precisionCost is the nats that state a rate as precisely as so many edges fix it.
+func precisionCost(edges float64) float64 { return math.Log1p(max(0, edges)) / 2 }

@@ -1,0 +1,168 @@
+package refine
+
+import (
+	"math"
+	"slices"
+
+	"github.com/coterie/coterie/framework/network"
+)
+
+// everyChoice is the number of communities up to which a node weighs all of
+// them, and not only its neighbours', when some edges avoid their own community.
+const everyChoice = 256
+
+// likelyMoves moves each node to where it is most probable, under a fit's rates.
+type likelyMoves struct {
+	*fit
+	// current and members are the labels and sizes as they change, and live the shares.
+	current network.Labels
+	members []int
+	live    []float64
+	// logMembers is the prior on joining a community.
+	logMembers []float64
+	// bonuses has the nats that an edge of weight 1 gains by each slot's majority.
+	bonuses []float64
+	// tolls has, for each channel, what a community's bonuses are worth by chance for each unit of degree.
+	tolls []float64
+	// choices lists all communities when each must be weighed, and is otherwise nil.
+	choices []int32
+	keepK   bool
+}
+
+func newLikelyMoves(f *fit, keepK bool) *likelyMoves {
+	m := &likelyMoves{
+		fit: f, current: slices.Clone(f.labels), members: slices.Clone(f.sizes), live: slices.Clone(f.shares), keepK: keepK,
+		logMembers: make([]float64, f.k()), bonuses: make([]float64, len(f.rates)), tolls: make([]float64, len(f.shares)),
+	}
+	for r, size := range f.sizes {
+		m.logMembers[r] = math.Log(float64(size))
+		for i := range f.channels {
+			c, cell := &f.channels[i], r*len(f.channels)+i
+			for slot := r*f.slots + c.slot; slot < r*f.slots+c.slot+c.slots(); slot++ {
+				m.bonuses[slot] = math.Log(f.rates[slot]/f.outside[i]) / c.unit
+			}
+			m.tolls[cell] = m.toll(r, i, f.shares[cell])
+		}
+	}
+	if f.k() <= everyChoice && slices.ContainsFunc(m.bonuses, func(b float64) bool { return b < 0 }) {
+		m.choices = identity(f.k())
+	}
+	return m
+}
+
+func identity(n int) []int32 {
+	numbers := make([]int32, n)
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return numbers
+}
+
+// toll is the rise in a channel's expected edges, for each unit of a node's
+// degree, if it joins community r, where the other nodes have this share.
+func (m *likelyMoves) toll(r, index int, share float64) (toll float64) {
+	c := &m.channels[index]
+	rates, below := m.rates[r*m.slots+c.slot:][:c.slots()], m.outside[index]
+	if c.size == 2 {
+		return (rates[0] - below) * share / ((1 - c.grain) * c.unit)
+	}
+	for slot, rate := range rates {
+		toll += (rate - below) * draws(c.size-1, c.majority()+slot-1, share/(1-c.grain), c.grain/(1-c.grain))
+		below = rate
+	}
+	return toll / c.unit
+}
+
+func (m *likelyMoves) best(node int32, l *links) int32 {
+	own, runs, width := m.current[node], m.runsOf(node), len(m.channels)
+	if m.keepK && m.members[own] == 1 {
+		return stay
+	}
+	m.gather(node, l)
+	// The margin keeps rounding from moving a node between two equal communities.
+	best, most := int32(stay), l.sums[own]+math.Log(float64(max(1, m.members[own]-1)))+1e-9
+	for _, r := range runs {
+		share := m.live[int(own)*width+int(r.channel)] - r.degree/m.channels[r.channel].volume
+		most -= r.degree * m.toll(int(own), int(r.channel), share)
+	}
+	choices := m.choices
+	if choices == nil {
+		choices = l.touched
+	}
+	for _, choice := range choices {
+		score, tolls := l.sums[choice]+m.logMembers[choice], m.tolls[int(choice)*width:]
+		for _, r := range runs {
+			score -= r.degree * tolls[r.channel]
+		}
+		if score > most && choice != own {
+			best, most = choice, score
+		}
+	}
+	l.clear()
+	return best
+}
+
+// gather adds up the bonuses that the node's edges would gain from its joining each community.
+func (m *likelyMoves) gather(node int32, l *links) {
+	for at, r := range m.spans(node) {
+		c, others := &m.channels[r.channel], m.others[at:at+int64(r.length)]
+		bonuses := m.bonuses[c.slot:]
+		if c.size == 2 {
+			for e, other := range others {
+				label := m.current[other]
+				l.add(label, m.weight(at+int64(e))*bonuses[int(label)*m.slots])
+			}
+			continue
+		}
+		var buffer [largestExact]int32
+		for e, labels := 0, buffer[:c.size-1]; e < len(others); e += len(labels) {
+			for i := range labels {
+				labels[i] = m.current[others[e+i]]
+			}
+			m.gatherEdge(labels, bonuses, m.weight(at+int64(e)), l)
+		}
+	}
+}
+
+// gatherEdge takes the labels of an edge's other nodes, and spoils them.
+func (m *likelyMoves) gatherEdge(labels []int32, bonuses []float64, weight float64, l *links) {
+	needed := (len(labels) + 1) / 2
+	for i, label := range labels[:len(labels)-needed+1] {
+		if label == network.Unassigned {
+			continue
+		}
+		slot := 1 - needed
+		for j := i + 1; j < len(labels); j++ {
+			if labels[j] == label {
+				labels[j] = network.Unassigned
+				slot++
+			}
+		}
+		if row := bonuses[int(label)*m.slots:]; slot == 0 {
+			l.add(label, weight*row[0])
+		} else if slot > 0 {
+			l.add(label, weight*(row[slot]-row[slot-1]))
+		}
+	}
+}
+
+func (m *likelyMoves) move(node, to int32) bool {
+	if m.keepK && m.members[m.current[node]] == 1 {
+		return false
+	}
+	m.shift(node, int(m.current[node]), -1)
+	m.shift(node, int(to), 1)
+	m.current[node] = to
+	return true
+}
+
+// shift adds a node to a community's totals, or for sign -1 takes it away.
+func (m *likelyMoves) shift(node int32, community, sign int) {
+	m.members[community] += sign
+	m.logMembers[community] = math.Log(float64(m.members[community]))
+	for _, r := range m.runsOf(node) {
+		cell := community*len(m.channels) + int(r.channel)
+		m.live[cell] += float64(sign) * r.degree / m.channels[r.channel].volume
+		m.tolls[cell] = m.toll(community, int(r.channel), m.live[cell])
+	}
+}

@@ -1,0 +1,80 @@
+package refine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/coterie/coterie/framework/network"
+)
+
+// Sweeps end when fewer than one node in calm moves. Going up, they are few,
+// since the way down mends what they leave.
+const (
+	calm       = 200
+	sweepsUp   = 3
+	sweepsDown = 8
+)
+
+// multilevel maximises modularity at a resolution, which for shared rates is the
+// likelihood (Newman, 2016). It moves nodes and contracts the communities in turn
+// (Blondel, Guillaume, Lambiotte and Lefebvre, 2008), and then moves the nodes of
+// each level again on the way back (Rotta and Noack, 2011).
+func (g *graph) multilevel(ctx context.Context, resolution float64, seed uint64) network.Labels {
+	sweeper := newSweeper(&g.rows, seed)
+	labels := network.Labels(identity(g.nodes()))
+	k := g.settle(ctx, sweeper, labels, resolution, sweepsUp)
+	if g.nodes()-k <= len(sweeper.order)/calm || ctx.Err() != nil {
+		return labels
+	}
+	relabel(labels, g.contract(labels, k).multilevel(ctx, resolution, seed+1))
+	g.settle(ctx, sweeper, labels, resolution, sweepsDown)
+	return labels
+}
+
+// settle improves labels in place, and counts their communities.
+func (g *graph) settle(ctx context.Context, sweeper *sweeper, labels network.Labels, resolution float64, sweeps int) int {
+	m := &modularMoves{g, labels, make([]float64, slices.Max(labels)+1), resolution / g.volume}
+	for node, label := range labels {
+		m.totals[label] += g.volumes[node]
+	}
+	for sweep := range sweeps {
+		if sweeper.sweep(ctx, m, len(m.totals), sweep == 0) <= len(sweeper.order)/calm {
+			break
+		}
+	}
+	return len(renumber(labels))
+}
+
+// modularMoves moves each node to where it adds the most modularity.
+type modularMoves struct {
+	*graph
+	labels network.Labels
+	// totals has each community's volume, and price is the resolution over their sum.
+	totals []float64
+	price  float64
+}
+
+func (m *modularMoves) best(node int32, l *links) int32 {
+	m.gather(node, m.labels, l)
+	own, volume := m.labels[node], m.volumes[node]
+	price := m.price * volume
+	best, most := int32(stay), l.sums[own]-price*(m.totals[own]-volume)+1e-9*volume
+	for _, choice := range l.touched {
+		// The first test spares most choices a look at their total, far off in memory.
+		if sum := l.sums[choice]; sum > most {
+			if score := sum - price*m.totals[choice]; score > most && choice != own {
+				best, most = choice, score
+			}
+		}
+		l.sums[choice] = 0
+	}
+	l.touched = l.touched[:0]
+	return best
+}
+
+func (m *modularMoves) move(node, to int32) bool {
+	m.totals[m.labels[node]] -= m.volumes[node]
+	m.totals[to] += m.volumes[node]
+	m.labels[node] = to
+	return true
+}

@@ -1,0 +1,129 @@
+package refine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/coterie/coterie/framework/network"
+)
+
+// A Result is labels, and what the model makes of them.
+type Result struct {
+	// Labels leaves unassigned the nodes that the edges say nothing about.
+	Labels network.Labels
+	// K counts the communities.
+	K int
+	// Sign is 1 when, on the whole, positive weights lie within communities, and
+	// -1 when between them. It is 0 for one community.
+	Sign int
+	// Evidence is the description length that the labels save, in nats.
+	Evidence float64
+	Weights  []Weight
+}
+
+// A Refiner moves nodes, in sweeps, to the community in which they are most
+// probable, and estimates the rates again after each sweep. It undoes a sweep that
+// would lower the posterior probability, and then stops. It never empties a
+// community. A sweep takes time linear in the members of the edges.
+type Refiner struct {
+	// Sweeps is the most sweeps. The default is 100.
+	Sweeps int
+	// Seed orders the nodes.
+	Seed uint64
+	// Deadline, unless zero, is when to give the labels so far.
+	Deadline time.Time
+	// Observe, unless nil, hears the log posterior against chance, at the start and after each sweep.
+	Observe func(sweep int, objective float64)
+}
+
+// Refine improves labels of a canonical network. Unassigned nodes first take the
+// label of the nearest node that has one, and stay unassigned if there is none.
+func (r Refiner) Refine(ctx context.Context, n *network.Network, labels network.Labels) (*Result, error) {
+	f, err := fitGiven(n, labels)
+	if err != nil {
+		return nil, err
+	}
+	return r.polish(ctx, f, true, 0).result(n), ctx.Err()
+}
+
+// fitGiven fits labels from outside, which may be partial.
+func fitGiven(n *network.Network, labels network.Labels) (*fit, error) {
+	if err := labels.Validate(n.Nodes); err != nil {
+		return nil, network.Refuse("the starting labels do not suit the network: %w", err)
+	}
+	m := newModel(n, nil)
+	labels = m.spread(labels)
+	left := make([]bool, n.Nodes)
+	for node, label := range labels {
+		left[node] = label == network.Unassigned && len(m.runsOf(int32(node))) > 0
+	}
+	if slices.Contains(left, true) {
+		m = newModel(n, left)
+	}
+	return m.fit(labels, separate), nil
+}
+
+// spread hands labels on to unassigned nodes, breadth first.
+func (r *rows) spread(labels network.Labels) network.Labels {
+	labels = slices.Clone(labels)
+	var queue []int32
+	take := func(node int32) {
+		for _, other := range r.neighbours(node) {
+			if labels[other] != network.Unassigned {
+				queue = append(queue, other)
+				return
+			}
+		}
+	}
+	for node, label := range labels {
+		if label == network.Unassigned {
+			take(int32(node))
+		}
+	}
+	slices.Sort(queue)
+	for queue = slices.Compact(queue); len(queue) > 0; queue = queue[1:] {
+		for _, other := range r.neighbours(queue[0]) {
+			if labels[other] == network.Unassigned {
+				labels[other], queue = labels[queue[0]], append(queue, other)
+			}
+		}
+	}
+	return labels
+}
+
+func (r Refiner) late() bool { return !r.Deadline.IsZero() && time.Now().After(r.Deadline) }
+
+// polish sweeps until a sweep gains no more than so many nats for each node.
+func (r Refiner) polish(ctx context.Context, f *fit, keepK bool, tolerance float64) *fit {
+	sweeper := newSweeper(&f.rows, r.Seed)
+	for sweep, settled := 0, false; ; sweep++ {
+		if r.Observe != nil {
+			r.Observe(sweep, f.objective)
+		}
+		if settled || sweep == cmp.Or(r.Sweeps, 100) || f.k() < 2 || r.late() {
+			return f
+		}
+		moves := newLikelyMoves(f, keepK)
+		if sweeper.sweep(ctx, moves, f.k(), true) == 0 {
+			return f
+		}
+		next := f.fit(moves.current, f.family)
+		if next.objective <= f.objective {
+			return f
+		}
+		f, settled = next, next.objective-f.objective <= max(tolerance, leastGain)*float64(f.active)
+	}
+}
+
+// leastGain, in nats for each node, is a sweep's gain that is not worth another.
+const leastGain = 1e-4
+
+func (f *fit) result(n *network.Network) *Result {
+	result := &Result{Labels: f.labels, K: f.k(), Evidence: f.evidence}
+	if f.k() > 1 {
+		result.Sign, result.Weights = f.sign(), f.weightsOf(n)
+	}
+	return result
+}

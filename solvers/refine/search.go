@@ -1,0 +1,295 @@
+package refine
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+// A Search finds communities from nothing. It starts from multilevel modularity
+// and from both ends of the Bethe Hessian's spectrum, improves each start by moving
+// nodes and merging communities, and keeps the one with the most evidence. It gives
+// one community when no labels save description length and no eigenvalue stands
+// out from the noise. Time and memory are about linear in the members of the edges.
+type Search struct {
+	// K is the number of communities, or 0 to choose it.
+	K int
+	// Sign is 1 for communities that hold their edges, -1 for those that avoid them, and 0 for either.
+	Sign int
+	Seed uint64
+	// Deadline, unless zero, is when to try no more starts.
+	Deadline time.Time
+	// Observe, unless nil, hears of each start once it has been improved.
+	Observe func(start string, k int, evidence float64)
+}
+
+// Partition labels a canonical network. Components too small to say which
+// community they belong to are unassigned or, if K is 0 and they have a cycle,
+// communities of their own.
+func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, error) {
+	parts := findComponents(n, s.K)
+	m := newModel(n, parts.minor)
+	f, err := s.searcher(ctx, m).choose(n)
+	if err != nil {
+		return nil, err
+	}
+	result := f.result(n)
+	if s.K == 0 && s.Sign >= 0 {
+		parts.separate(result)
+	}
+	return result, ctx.Err()
+}
+
+// A searcher is the state of a search.
+type searcher struct {
+	Search
+	*model
+	ctx context.Context
+	// best has the most evidence under shared rates so far. It may be nil.
+	best *fit
+	// detected is the start with the most eigenvalues above the noise, or nil.
+	detected *fit
+	// plain is the start from modularity at resolution 1, or nil.
+	plain  network.Labels
+	starts int
+	err    error
+}
+
+func (s Search) searcher(ctx context.Context, m *model) *searcher {
+	s.K = min(s.K, m.active)
+	return &searcher{Search: s, model: m, ctx: ctx}
+}
+
+// budget is the number of entries that the starts which only make sure may read between them.
+const budget = 1 << 22
+
+// spare is how many such starts the network's size allows, at most most.
+func (s *searcher) spare(most int) int { return min(most, budget/(len(s.others)+1)) }
+
+func (s *searcher) seed() uint64 {
+	s.starts++
+	return parallel.Derive(s.Seed, "start", s.starts)
+}
+
+func (s *searcher) stopped() bool {
+	return s.err != nil || s.ctx.Err() != nil || s.best != nil && Refiner{Deadline: s.Deadline}.late()
+}
+
+// found reports whether the best start saves description length.
+func (s *searcher) found() bool { return s.best != nil && s.best.evidence > 0 }
+
+// decisive reports whether it saves so much that a better start would differ only in details.
+func (s *searcher) decisive() bool { return s.found() && s.best.evidence > s.best.gain/4 }
+
+func (s *searcher) whole() *fit { return s.fit(make(network.Labels, s.nodes()), shared) }
+
+// choose runs the search on the model of n.
+func (s *searcher) choose(n *network.Network) (*fit, error) {
+	if s.K == 1 || s.active < 2 {
+		return s.whole(), nil
+	}
+	s.explore()
+	f := s.finish()
+	if s.K == 0 && f.k() > 1 && s.err == nil {
+		if s.Sign == 0 && s.hubsExplain(n, f) {
+			s.Sign = 1
+			return s.Search.searcher(s.ctx, s.model).choose(n)
+		}
+		f = s.divide(n, f, deepest)
+	}
+	return f, s.err
+}
+
+// priorBonds gives a member of any edge the same say, for one layer or for -1 all.
+func (s *searcher) priorBonds(sign, layer int) []float64 {
+	bonds := make([]float64, len(s.channels))
+	for i, c := range s.channels {
+		if layer < 0 || c.layer == layer {
+			bonds[i] = float64(sign) * c.sign() * c.thin / (float64(c.size-1) * s.layerUnit(i))
+		}
+	}
+	return bonds
+}
+
+// layerUnit is the unit of the first channel of a channel's layer and class,
+// so that weights of the two signs keep their proportion.
+func (s *searcher) layerUnit(index int) float64 {
+	if c := s.channels[index]; index > 0 && s.channels[index-1].layer == c.layer && s.channels[index-1].class == c.class {
+		index--
+	}
+	return s.channels[index].unit
+}
+
+// explore tries starts, the cheap and the likely ones first.
+func (s *searcher) explore() {
+	signs := []int{1, -1}
+	if s.Sign != 0 {
+		signs = []int{s.Sign}
+	}
+	prior := s.flatten(s.priorBonds(signs[0], -1))
+	if s.Sign >= 0 {
+		s.plain = s.greedy(prior, 1)
+		s.consider("modularity", s.plain)
+		for i := 1; i <= s.spare(3) || i <= 2 && !s.found() && s.spare(1) > 0; i++ {
+			s.consider("modularity", s.greedy(prior, math.Pow(3, float64(i))))
+		}
+	}
+	for _, sign := range signs {
+		if !s.decisive() || s.spare(1) > 0 && s.best.k() <= manyCommunities {
+			s.spectral(s.priorBonds(sign, -1), true)
+		}
+	}
+	// Layers may cancel in their sum, but one of them alone then shows the way.
+	for i, c := range s.channels {
+		alone := s.channels[0].layer != s.channels[len(s.channels)-1].layer && (i == 0 || s.channels[i-1].layer != c.layer)
+		for _, sign := range signs {
+			if alone && !s.decisive() {
+				s.spectral(s.priorBonds(sign, c.layer), false)
+			}
+		}
+	}
+	s.iterate()
+}
+
+// iterate starts again with the bonds and the resolution of the best labels, while that helps.
+func (s *searcher) iterate() {
+	for round, failures := 0, 0; round < 8 && failures <= s.spare(2) && s.best != nil && !s.stopped(); round++ {
+		before, bonds := s.best, s.best.bonds()
+		if len(bonds) > 1 && (!s.decisive() || s.spare(1) > 0 && before.k() <= manyCommunities) && failures == 0 {
+			s.spectral(bonds, false)
+		}
+		if g := s.flatten(bonds); g.volume > 0 && (s.found() || s.K > 0) {
+			m := newMerger(g, before)
+			if s.spare(1) > 0 || len(bonds) > 1 && round == 0 || m.blurred() {
+				s.consider("modularity at the fitted resolution", s.greedy(g, m.resolution()))
+			}
+		}
+		if s.best.evidence <= before.evidence+1e-3*math.Abs(before.evidence) {
+			failures++
+		}
+	}
+}
+
+// greedy is multilevel modularity, at a resolution raised until there are K communities or more.
+func (s *searcher) greedy(g *graph, resolution float64) network.Labels {
+	for g.volume > 0 && !s.stopped() {
+		labels, sizes := s.compact(g.multilevel(s.ctx, resolution, s.seed()))
+		if len(sizes) >= s.K {
+			return labels
+		}
+		resolution *= max(2, float64(s.K)/float64(len(sizes)))
+	}
+	return nil
+}
+
+// consider improves a start, which may be nil, and keeps it if it is the best so far.
+func (s *searcher) consider(start string, labels network.Labels) {
+	if labels == nil || s.stopped() {
+		return
+	}
+	f := s.climb(labels, shared)
+	if s.Observe != nil {
+		s.Observe(start, f.k(), f.evidence)
+	}
+	if s.beats(f, s.best) {
+		s.best = f
+	}
+}
+
+// beats compares a fit with another, which may be nil.
+func (s *searcher) beats(f, other *fit) bool {
+	if f.k() < 2 || s.K > 0 && f.k() != s.K {
+		return false
+	}
+	if other == nil {
+		return true
+	}
+	if s.Sign != 0 && f.sign() != other.sign() {
+		return f.sign() == s.Sign
+	}
+	return s.merit(f) > s.merit(other)
+}
+
+// merit is the evidence. Where there is none, communities that avoid their own
+// edges have long odds against them, or else a path would be split into odd and even.
+func (s *searcher) merit(f *fit) float64 {
+	if f.evidence <= 0 && f.sign() < 0 {
+		return f.evidence - math.Log(float64(f.active)) - 2
+	}
+	return f.evidence
+}
+
+// searchGain, in nats for each node, is a sweep's gain that is not worth another during a search.
+const searchGain = 2e-3
+
+func (s *searcher) polish(f *fit, keepK bool) *fit {
+	return Refiner{Sweeps: 30, Seed: s.seed(), Deadline: s.Deadline}.polish(s.ctx, f, keepK, searchGain)
+}
+
+// climb moves nodes and merges communities, in turn, while the evidence grows or there are more than K.
+func (s *searcher) climb(labels network.Labels, family family) *fit {
+	f := s.fit(labels, family)
+	for polished := false; s.ctx.Err() == nil; polished = true {
+		next := f
+		if merged := s.merged(f); merged != nil {
+			next = s.fit(merged, family)
+		} else if polished {
+			break
+		}
+		if next = s.polish(next, s.K > 0); next.k() < 2 || next.evidence <= f.evidence && f.k() <= s.limit() {
+			if !polished {
+				f = s.polish(f, true)
+			}
+			break
+		}
+		f = next
+	}
+	return f
+}
+
+func (s *searcher) limit() int {
+	if s.K == 0 {
+		return s.active
+	}
+	return s.K
+}
+
+func (s *searcher) merged(f *fit) network.Labels {
+	if f.k() <= max(2, s.K) {
+		return nil
+	}
+	bonds := f.bonds()
+	if slices.Max(bonds) <= 0 && s.K > 0 {
+		bonds = slices.Repeat([]float64{1}, len(bonds))
+	}
+	return s.flatten(bonds).merged(s.ctx, f, s.K)
+}
+
+// finish gives the best start separate rates, and decides whether there is structure at all.
+func (s *searcher) finish() *fit {
+	var best *fit
+	if s.best != nil {
+		best = s.climb(s.best.labels, separate)
+	}
+	// Shared rates suit communities of one scale, and may shatter or miss one that is far from it.
+	if s.plain != nil && !s.stopped() && (s.spare(1) > 0 || !s.decisive()) {
+		if f := s.climb(s.plain, separate); s.beats(f, best) && f.evidence > 0 {
+			best = f
+		}
+	}
+	switch {
+	case s.K > 0 && best != nil:
+		return best
+	case s.K > 0:
+		return s.fit(s.padded(make(network.Labels, s.nodes()), s.K), separate)
+	case best != nil && (s.found() || best.evidence > 0) && best.sign() != -s.Sign:
+		return best
+	case s.detected != nil:
+		return s.detected
+	}
+	return s.whole()
+}

@@ -1,0 +1,72 @@
+package refine
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+// A temper evens out weights that are too uneven to be read as counts, for a
+// few edges would then carry all the evidence. It caps the very largest, and
+// takes the greatest power up to 1 that leaves the weights about as even as
+// exponential ones. It never reverses the order of two weights.
+type temper struct{ ceiling, power float64 }
+
+const (
+	// binShift keeps a float's exponent and two bits more: bins of a quarter octave.
+	binShift = 50
+	// faintest keeps every weight, and its square, within single precision.
+	faintest = 1e-12
+)
+
+func newTemper(weights []float64, nodes int) temper {
+	if len(weights) == 0 {
+		return temper{1, 1}
+	}
+	// Bins are relative to the largest weight, so that its unit plays no part.
+	largest := max(slices.Max(weights), -slices.Min(weights))
+	counts := map[uint64]float64{}
+	for _, w := range weights {
+		counts[math.Float64bits(max(math.Abs(w)/largest, 1e-300))>>binShift]++
+	}
+	bins := slices.Sorted(maps.Keys(counts))
+	top := len(bins) - 1
+	for spare := float64(min(len(weights)/100, nodes/8)); top > 0 && counts[bins[top]] <= spare; top-- {
+		spare -= counts[bins[top]]
+	}
+	ceiling := min(1, math.Float64frombits((bins[top]+1)<<binShift))
+	logs, shares := make([]float64, len(bins)), make([]float64, len(bins))
+	for i, bin := range bins {
+		logs[i] = min(0, math.Log(math.Float64frombits(bin<<binShift)/ceiling))
+		shares[i] = counts[bin] / float64(len(weights))
+	}
+	power := 1.0
+	for !even(logs, shares, power) {
+		power *= 0.9
+	}
+	return temper{ceiling * largest, power}
+}
+
+// even reports whether, at this power, the effective number of edges is 0.4 of
+// their count or more, and the geometric mean 0.4 of the mean or more.
+// Exponential weights have 0.5 and 0.56.
+func even(logs, shares []float64, power float64) bool {
+	const least = 0.4
+	var meanLog, mean, meanSquare float64
+	for i, share := range shares {
+		w := math.Exp(power * logs[i])
+		meanLog += share * power * logs[i]
+		mean += share * w
+		meanSquare += share * w * w
+	}
+	return mean*mean >= least*meanSquare && math.Exp(meanLog) >= least*mean
+}
+
+// apply is the tempered magnitude of a weight, at most 1.
+func (t temper) apply(weight float64) float32 {
+	w := min(1, math.Abs(weight)/t.ceiling)
+	if t.power != 1 {
+		w = math.Pow(w, t.power)
+	}
+	return float32(max(w, faintest))
+}

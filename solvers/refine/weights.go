@@ -1,0 +1,111 @@
+package refine
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/coterie/coterie/framework/network"
+)
+
+// A Weight says what a pair of nodes in an edge of one layer and size tells about
+// their sharing a community. It is the log odds ratio against chance, times
+// 2 / Size, since an edge holds no more evidence than a tree through its nodes.
+// It shrinks to 0 where the evidence is within a standard error of none.
+type Weight struct {
+	// Layer counts from 1.
+	Layer  int     `json:"layer"`
+	Size   int     `json:"size"`
+	Weight float64 `json:"weight"`
+}
+
+// Weights learns a weight for each layer and edge size of a canonical network
+// from labels. Sizes above ten are pooled by octave, for each alone has few edges.
+// There are no weights for fewer than two communities.
+func Weights(n *network.Network, labels network.Labels) ([]Weight, error) {
+	f, err := fitGiven(n, labels)
+	if err != nil {
+		return nil, err
+	}
+	return f.result(n).Weights, nil
+}
+
+// affinity is a channel's shrunken log odds ratio of a pair's sharing a
+// community, and the nats that its pairs gain by it.
+func (f *fit) affinity(index int) (logOdds, gain float64) {
+	c := &f.channels[index]
+	var chance float64
+	for cell := index; cell < len(f.shares); cell += len(f.channels) {
+		chance += (f.shares[cell]*f.shares[cell] - f.grains[cell]) / (1 - c.grain)
+	}
+	pairs, agreeing := float64(c.size-1)*c.total/c.unit, f.agreeing[index]/(float64(c.size)*c.unit)
+	inside, gainInside := estimate(agreeing, pairs*chance, commonPull)
+	outside, gainOutside := estimate(max(0, pairs-agreeing), pairs*(1-chance), commonPull)
+	if gain = gainInside + gainOutside; gain <= 0.5 {
+		return 0, gain
+	}
+	return math.Log(inside/outside) * (1 - 0.5/gain), gain
+}
+
+// bonds is what an entry of each channel, of weight 1, tells about its two nodes.
+func (f *fit) bonds() []float64 {
+	bonds := make([]float64, len(f.channels))
+	for i, c := range f.channels {
+		logOdds, _ := f.affinity(i)
+		bonds[i] = logOdds * 2 / (float64(c.size) * c.unit)
+	}
+	return bonds
+}
+
+// sign is that of the channels with the most evidence.
+func (f *fit) sign() int {
+	var balance float64
+	for i, c := range f.channels {
+		if logOdds, gain := f.affinity(i); logOdds != 0 {
+			balance += math.Copysign(gain, logOdds*c.sign())
+		}
+	}
+	if balance < 0 {
+		return -1
+	}
+	return 1
+}
+
+func (c *channel) sign() float64 {
+	if c.negative {
+		return -1
+	}
+	return 1
+}
+
+func (f *fit) weightsOf(n *network.Network) []Weight {
+	type key struct{ layer, class int }
+	sums, totals := map[key]float64{}, map[key]float64{}
+	for i, c := range f.channels {
+		logOdds, _ := f.affinity(i)
+		sums[key{c.layer, c.class}] += c.total * c.sign() * logOdds
+		totals[key{c.layer, c.class}] += c.total
+	}
+	var weights []Weight
+	for i := range n.Layers {
+		for _, size := range sizesOf(&n.Layers[i]) {
+			weight := Weight{Layer: i + 1, Size: size}
+			if at := (key{i, sizeClass(size)}); sums[at] != 0 {
+				weight.Weight = sums[at] / totals[at] * 2 / float64(size)
+			}
+			weights = append(weights, weight)
+		}
+	}
+	return weights
+}
+
+func sizesOf(layer *network.Layer) []int {
+	if layer.Size > 0 && layer.Edges() > 0 {
+		return []int{layer.Size}
+	}
+	seen := map[int]bool{}
+	for e := range layer.Edges() {
+		seen[len(layer.Edge(e))] = true
+	}
+	return slices.Sorted(maps.Keys(seen))
+}
