@@ -60,7 +60,7 @@ func scanBlocks[T any](in *input, d dialect, from row, parse func(*scanner, *T) 
 			return faultAt(lines+1, "%v", b.broken)
 		}
 		share := 0.0
-		if in.size > 0 {
+		if in.size > 0 && !in.rendered {
 			share = float64(seen) / float64(in.size)
 		}
 		if err := commit(&b.parsed, share); err != nil {

@@ -26,6 +26,19 @@ func known() []format {
 		{name: "incidence-matrix", read: readTable},
 		{name: "gset", read: readGset},
 		{name: "mtx", looksLike: isMarket, read: readMarket},
+		{name: "graphml", looksLike: isXML("graphml"), read: readXML},
+		{name: "gexf", looksLike: isXML("gexf"), read: readXML},
+		{name: "hif", looksLike: isJSON, read: readJSON},
+		{name: "xgi", looksLike: isJSON, read: readJSON},
+		{name: "gml", looksLike: isGML, read: readGML},
+		{name: "pajek", looksLike: isPajek, read: readPajek},
+		{name: "mpx", looksLike: isMultinet, read: readMultinet},
+		{name: "hmetis", looksLike: isHMetis, read: readHMetis},
+		{name: "simplices", looksLike: isSimplices, read: readSimplices},
+		{name: "npy", magic: numpyMagic, read: readNumPy},
+		{name: "npz", magic: zipMagic, read: readArchive},
+		{name: "xlsx", magic: zipMagic, read: readArchive},
+		{name: "parquet", magic: parquetMagic, read: readParquet},
 		{name: "coterie", magic: binaryMagic, read: readBinary},
 	}
 }
@@ -59,7 +72,7 @@ func (in *input) readNetwork() (*piece, error) {
 		return nil, err
 	}
 	for _, f := range formats {
-		if f.looksLike != nil && (in.Format == "" || f.name == "mtx" && asked.looksLike == nil) && f.looksLike(in) {
+		if f.looksLike != nil && (in.Format == "" || f.name == "mtx" && among("matrix incidence-matrix", in.Format)) && f.looksLike(in) {
 			return f.read(in)
 		}
 	}
@@ -74,12 +87,4 @@ func (in *input) opensWith(start string) bool {
 
 func isMarket(in *input) bool {
 	return in.opensWith("%%MatrixMarket") || in.opensWith("%MatrixMarket") || in.Format == "" && extension(in.path) == ".mtx"
-}
-
-// asTable runs read with the file's table as its text.
-func (in *input) asTable(read func() error) error {
-	if err := in.decode(in.raw); err != nil {
-		return err
-	}
-	return read()
 }

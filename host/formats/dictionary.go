@@ -162,7 +162,7 @@ func (d *dictionary) decode(lists ...[]int32) Names {
 	for i, number := range numbers {
 		text[i] = strconv.Itoa(int(number))
 	}
-	return named(append(text, d.names()...))
+	return Named(append(text, d.names()...))
 }
 
 // usedNumbers has a bit for each small number among the codes.

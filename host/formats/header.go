@@ -61,7 +61,7 @@ func (h heading) column(list string) int {
 }
 
 func namesBothEnds(r row) bool {
-	if len(r.cells) < 2 || len(r.cells) > maxAttributes {
+	if len(r.cells) < 2 || len(r.cells) > maxColumns {
 		return false
 	}
 	h := headingOf(r)
@@ -70,12 +70,12 @@ func namesBothEnds(r row) bool {
 
 // series finds the first columns headed like node1, node2, node3, or gene_a, gene_b.
 func (h heading) series() (stem string, columns []int) {
-	for _, first := range h[:min(len(h), maxAttributes)] {
+	for _, first := range h[:min(len(h), maxColumns)] {
 		if first == "" || !strings.Contains("01aiu", first[len(first)-1:]) {
 			continue
 		}
 		stem, columns = first[:len(first)-1], nil
-		for mark := first[len(stem)]; len(columns) < maxAttributes; mark++ {
+		for mark := first[len(stem)]; len(columns) < maxColumns; mark++ {
 			name := stem + string(mark)
 			if isDigit(first[len(stem)]) {
 				name = fmt.Sprint(stem, int(first[len(stem)]-'0')+len(columns))
@@ -144,7 +144,7 @@ func (h heading) weight() int {
 // ends of an edge, or for a node and its group.
 func (t *sample) namedHeader() int {
 	for i, r := range t.rows[:min(len(t.rows), titleRows)] {
-		if allCells(r.cells, isNumber) || len(r.cells) > maxAttributes {
+		if allCells(r.cells, isNumber) || len(r.cells) > maxColumns {
 			break
 		}
 		h := headingOf(r)

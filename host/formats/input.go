@@ -33,6 +33,10 @@ type input struct {
 	// head is the start of the decoded text, and tail the rest, or nil if there is no more.
 	head []byte
 	tail io.Reader
+	// stored is the whole file, once a format has asked for that.
+	stored *io.SectionReader
+	// rendered says that the text is CSV made from a binary table, and headed that its first row is a header.
+	rendered, headed bool
 }
 
 // A fault is a mistake on one line of a file.

@@ -27,7 +27,10 @@ type labelTable struct {
 
 // readLabelFile is the text of each node's label, from the given column or the only one.
 func (d *Data) readLabelFile(in *input, column string) (values []string, err error) {
-	err = in.asTable(func() error {
+	fits := func(r row) bool {
+		return findName(r.cells, column) != none && column != "" || column == "" && headingOf(r).column(labelWords) != none && !namesBothEnds(r)
+	}
+	err = in.asTable(fits, func() error {
 		t := &labelTable{sample: in.sniff(), data: d, find: d.Names.finder()}
 		if len(t.rows) == 0 {
 			return errors.New("the file holds no labels")
@@ -64,7 +67,7 @@ func (t *labelTable) matches(column int) (n int) {
 // chooseNames falls back on the nodes' other names, such as the ids of a GML
 // file, if the first column has those and the table none of their own.
 func (t *labelTable) chooseNames() {
-	for column := range min(t.rows[len(t.rows)-1].width, maxAttributes) {
+	for column := range min(t.rows[len(t.rows)-1].width, maxColumns) {
 		if t.matches(column) > 0 && (column == 0 || 2*t.matches(column) > len(t.rows)) {
 			return
 		}
@@ -72,7 +75,7 @@ func (t *labelTable) chooseNames() {
 	own := t.find
 	for _, a := range t.data.attributes {
 		if among("id label name", a.name) && (a.name != "id" || len(t.data.listings) < 2) {
-			if t.find = named(a.values).finder(); t.matches(0) > 0 {
+			if t.find = Named(a.values).finder(); t.matches(0) > 0 {
 				return
 			}
 		}
@@ -106,8 +109,8 @@ func (t *labelTable) readLines(in *input, column string) ([]string, error) {
 	}
 	named := headed && (column != "" && column != "1" || among(labelWords, word(filled[0])) || allCells(filled[1:], isNumber))
 	var first error
-	for _, labels := range [][]string{lines, filled, append(lines, make([]string, blank)...)} {
-		for skip := int(flag(named)); skip <= int(flag(headed)); skip++ {
+	for skip := flag(named); skip <= flag(headed); skip++ {
+		for _, labels := range [][]string{lines, filled, append(lines, make([]string, blank)...)} {
 			if skip == 1 {
 				labels = labels[slices.Index(labels, filled[0])+1:]
 			}
@@ -178,7 +181,7 @@ func (t *labelTable) chooseLabel(h heading, others []int) error {
 // nodeColumn is the first column that names about as many nodes as any, in mostly distinct cells.
 func (t *labelTable) nodeColumn(width int) int {
 	best, found := none, 0
-	for column := range min(width, maxAttributes) {
+	for column := range min(width, maxColumns) {
 		if n := t.matches(column); n > 2*found && (column == 0 && width == 2 || 2*len(distinct(t.rows, column)) > len(t.rows)) {
 			best, found = column, n
 		}

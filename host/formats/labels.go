@@ -2,6 +2,7 @@ package formats
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -147,6 +148,9 @@ func (d *Data) byPosition(path string, labels []string) ([]string, error) {
 	listing, err := d.listingFor(path, len(labels))
 	if err != nil {
 		return nil, err
+	}
+	if names.text == nil && !slices.IsSorted(listing) {
+		return nil, errors.New("the labels could follow the nodes' numbers or their order in the network's file; put each node's number before its label")
 	}
 	if listing != nil {
 		for i, node := range listing {

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -17,16 +18,22 @@ const (
 	maxLine       = 32 << 20
 	maxCells      = 1 << 22
 	maxNesting    = 100
-	maxAttributes = 1000
+	maxColumns    = 1000
 	// A header may claim freeNodes nodes, and nodesPerMember more for each node in an edge.
 	freeNodes      = 10_000_000
 	nodesPerMember = 16
-	maxSmallText   = 16 << 20
+	maxDefaults    = 100
+	maxStack       = 100_000
+	// Attributes that few nodes have may leave this many values empty.
+	freeAttributeValues = 1_000_000
+	maxSmallText        = 16 << 20
 )
+
+var errBomb = errors.New("the data expands past the limit, as a decompression bomb does; if it is sound, save it uncompressed")
 
 func checkExpansion(expanded, stored int64) error {
 	if expanded < 0 || expanded > freeExpansion+maxExpansion*stored {
-		return fmt.Errorf("the data expands more than %d times, as a decompression bomb does; if it is sound, save it uncompressed", maxExpansion)
+		return errBomb
 	}
 	return nil
 }

@@ -223,7 +223,7 @@ func (p *piece) nameMatrix(rows, columns []string, nodes int) error {
 
 // permuteColumns reports whether the columns have the names of the rows in some order, which it then undoes.
 func (p *piece) permuteColumns(rows, columns []string) bool {
-	find, taken := named(rows).finder(), make([]bool, len(rows))
+	find, taken := Named(rows).finder(), make([]bool, len(rows))
 	move := make([]int32, len(columns))
 	for i, name := range columns {
 		at := find(name)

@@ -22,7 +22,8 @@ type Names struct {
 // Numbered is the names "1" to "n".
 func Numbered(n int) Names { return Names{count: n, first: 1} }
 
-func named(text []string) Names { return Names{count: len(text), text: text} }
+// Named is these names, which must be distinct, in this order.
+func Named(text []string) Names { return Names{count: len(text), text: text} }
 
 // risingNumbers is the names with these values.
 func risingNumbers(numbers []int32) Names {
@@ -58,7 +59,7 @@ func (n Names) consecutive() bool { return n.text == nil && n.numbers == nil }
 
 func (n Names) pick(nodes []int32) Names {
 	if n.text != nil {
-		return named(pick(n.text, nodes))
+		return Named(pick(n.text, nodes))
 	}
 	numbers := make([]int32, len(nodes))
 	for i, node := range nodes {

@@ -3,6 +3,7 @@ package formats
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,11 @@ func namesPath(file File) string {
 		return sibling(file.Path, "hyperedges-", "node-names-")
 	}
 	return file.Names
+}
+
+// Companions lists the files beside this one that Read would also open.
+func Companions(file File) []string {
+	return slices.DeleteFunc([]string{namesPath(file), partner(file.Path)}, func(path string) bool { return path == "" || path == file.Names })
 }
 
 // lines is the lines of the whole text, trimmed, and the count of the blank ones that end it.
@@ -89,14 +95,14 @@ func withoutNumbers(lines []string, first int) (names []string) {
 }
 
 // rename replaces the numbers of the nodes with the names in a file, all of which become nodes.
-func (p *piece) rename(ctx context.Context, path string) (Source, error) {
+func (p *piece) rename(ctx context.Context, path string) error {
 	names, first, source, err := readNames(ctx, path)
 	if err != nil {
-		return source, err
+		return err
 	}
 	move, err := p.linesOfNodes(len(names), first)
 	if err != nil {
-		return source, blame(path, err)
+		return blame(path, err)
 	}
 	for _, l := range p.layers {
 		for i, node := range l.Members {
@@ -115,8 +121,8 @@ func (p *piece) rename(ctx context.Context, path string) (Source, error) {
 		}
 	}
 	p.list(names)
-	p.renamed = true
-	return source, nil
+	p.renamed, p.companions = true, append(p.companions, source)
+	return nil
 }
 
 // linesOfNodes is the line, from 0, that names each node.
@@ -144,4 +150,9 @@ func (p *piece) linesOfNodes(lines, first int) ([]int32, error) {
 		}
 	}
 	return move, nil
+}
+
+// WriteNames writes a names file, for a format that keeps only the positions of nodes.
+func WriteNames(w io.Writer, names Names) error {
+	return writeRows(w, nil, names.Len(), 1, func(to []byte, node int) []byte { return names.appendName(to, node, blanks) })
 }

@@ -23,11 +23,16 @@ type piece struct {
 	renamed bool
 	// shared counts the nodes of each name that several had.
 	shared map[string]int
+	// companions are the other files that were read with this one.
+	companions []Source
 }
 
 func (p *piece) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(p.notes, note) {
-		p.notes = append(p.notes, note)
+	if len(args) > 0 {
+		format = fmt.Sprintf(format, args...)
+	}
+	if !slices.Contains(p.notes, format) {
+		p.notes = append(p.notes, format)
 	}
 }
 
@@ -44,7 +49,7 @@ func (p *piece) number(nodes int64, first int32) error {
 // list gives the nodes these names in turn, keeping apart any that share one.
 func (p *piece) list(names []string) {
 	p.shared = tellApart(names)
-	p.names, p.listed, p.unnamed = named(names), true, false
+	p.names, p.listed, p.unnamed = Named(names), true, false
 }
 
 // An edgeList is a layer being built. It has Offsets once sizes differ, and

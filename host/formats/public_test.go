@@ -1,7 +1,9 @@
 package formats
 
 import (
+	"context"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -26,6 +28,17 @@ func TestPublicData(t *testing.T) {
 		{"medulla/*.edges", 1781, 8911, 1, "", 0, -1},
 		{"mushroom-body/left_adjacency.csv", 209, -1, 1, "mushroom-body/left_cell_labels.csv", 4, -1},
 		{"mushroom-body/right_adjacency.csv", 213, -1, 1, "mushroom-body/right_cell_labels.csv", 4, -1},
+		{"karate/karate.gml", 34, 78, 1, "gt", 2, 34},
+		{"football/football.gml", 115, 613, 1, "football/football.clusters", 12, 115},
+		{"polblogs/polblogs.gml", 1490, 16715, 1, "value", 2, 1222},
+		{"medulla/*.txt", 1781, 8911, 1, "", 0, -1},
+		{"aucs/aucs.mpx", 61, 620, 5, "role", 8, 61},
+		{"enron/*-nverts.txt", 143, -1, 1, "", 0, -1},
+		{"enron/*-[ns]*.txt", 143, -1, 1, "", 0, -1},
+		{"hmetis/ibm01.hgr", 12752, -1, 1, "", 0, 12752},
+		{"hmetis/unweighted_hypergraph.hgr", 7, 4, 1, "", 0, 7},
+		{"hmetis/hypergraph_with_node_and_edge_weights.hgr", 7, 4, 1, "", 0, 7},
+		{"hif/examples/diseasome.json", 516, -1, 1, "", 0, -1},
 		{"gset/G1.txt", 800, 19176, 1, "", 0, 800},
 		{"gset/G11.txt", 800, 1600, 1, "", 0, 800},
 		{"gset/G14.txt", 800, 4694, 1, "", 0, 800},
@@ -57,5 +70,22 @@ func TestPublicData(t *testing.T) {
 				t.Errorf("classes %q, want %d for all nodes: %v", truth.Classes, c.classes, err)
 			}
 		})
+	}
+}
+
+func TestHIFStandard(t *testing.T) {
+	for _, folder := range []string{"compliant", "examples", "non-compliant"} {
+		paths, _ := filepath.Glob(public(t, "hif/"+folder+"/*.json"))
+		if len(paths) == 0 {
+			t.Errorf("no files in %s", folder)
+		}
+		for _, path := range paths {
+			_, err := Read(context.Background(), []File{{Path: path}}, Options{})
+			if folder != "non-compliant" && err != nil {
+				t.Error(err)
+			} else if folder == "non-compliant" && (!network.Refused(err) || !regexp.MustCompile(`json:\d+: `).MatchString(err.Error())) {
+				t.Errorf("%s: got %v, want a refusal with a line", path, err)
+			}
+		}
 	}
 }

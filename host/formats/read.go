@@ -45,7 +45,8 @@ type Source struct {
 type Data struct {
 	Network *network.Network
 	Names   Names
-	// Sources has one entry for each File, in order, and then the names files.
+	// Sources has one entry for each File, in order, and then the names files and
+	// the other files that were read with them.
 	Sources []Source
 	// Notes are sentences for the user.
 	Notes []string
@@ -80,26 +81,27 @@ func Read(ctx context.Context, files []File, options Options) (*Data, error) {
 		return nil, err
 	}
 	var pieces []*piece
-	var sources, namesSources []Source
+	var sources, companions []Source
 	for _, file := range files {
 		p, err := readFile(ctx, file.Path, options)
 		if err != nil {
 			return nil, err
 		}
+		if sources = append(sources, p.Source); repeatsPair(pieces, p) {
+			continue
+		}
 		if path := namesPath(file); path != "" {
-			source, err := p.rename(ctx, path)
-			if err != nil {
+			if err := p.rename(ctx, path); err != nil {
 				return nil, err
 			}
-			namesSources = append(namesSources, source)
 		}
-		pieces, sources = append(pieces, p), append(sources, p.Source)
+		pieces, companions = append(pieces, p), append(companions, p.companions...)
 	}
 	d, err := join(pieces, options.Direction)
 	if err != nil {
 		return nil, err
 	}
-	d.Sources = append(sources, namesSources...)
+	d.Sources = append(sources, companions...)
 	return d, ctx.Err()
 }
 
@@ -158,6 +160,17 @@ func (d *Data) Attributes() []string {
 		names = append(names, a.name)
 	}
 	return names
+}
+
+// Annotate gives the nodes an attribute, in place of any of that name.
+func (d *Data) Annotate(l network.Labelling) {
+	values := make([]string, len(l.Labels))
+	for node, label := range l.Labels {
+		if label != network.Unassigned {
+			values[node] = l.Classes[label]
+		}
+	}
+	d.attributes = append(slices.DeleteFunc(d.attributes, func(a attribute) bool { return a.name == l.Name }), attribute{l.Name, values})
 }
 
 func pick[T any](values []T, at []int32) []T {

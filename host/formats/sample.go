@@ -120,6 +120,9 @@ func (in *input) sniff() *sample {
 // separator is the first of separators that splits at least half as many rows as any.
 func (in *input) separator() byte {
 	const rows = 100
+	if in.rendered {
+		return ','
+	}
 	if hint, ok := bytes.CutPrefix(in.head, []byte("sep=")); ok && len(hint) > 1 && isLineEnd(hint[1]) && !isLineEnd(hint[0]) {
 		return hint[0]
 	}

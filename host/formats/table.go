@@ -24,16 +24,18 @@ func readTable(in *input) (*piece, error) {
 	if in.hasDirective() {
 		return readDeclared(in)
 	}
-	t := &table{sample: in.sniff(), in: in, format: cmp.Or(in.Format, tableFormatOf(in.path))}
+	t := &table{sample: in.sniff(), in: in, format: cmp.Or(in.tableFormat(), tableFormatOf(in.path))}
 	named := t.namedHeader()
 	shape := t.matrixShape()
 	switch {
 	case t.format == "matrix", t.format == "incidence-matrix", t.format == "" && named == none && t.isMatrix(shape):
 		return t.readMatrix(shape)
-	case in.Format == "" && t.format != "hyperedges" && t.format != "adjlist" && t.looksLikeGset():
+	case in.tableFormat() == "" && !in.rendered && t.format != "hyperedges" && t.format != "adjlist" && t.looksLikeGset():
 		return readGset(in)
 	}
-	if t.above = named + 1; named == none {
+	if t.above = named + 1; in.headed {
+		t.above = min(1, len(t.rows))
+	} else if named == none {
 		t.above = t.headRows()
 	}
 	l, err := t.layout()
@@ -46,7 +48,15 @@ func readTable(in *input) (*piece, error) {
 	}
 	p := c.piece()
 	p.Details, p.notes = append(t.describe(), l.describe(t.header)...), append(t.notes, p.notes...)
-	return p, t.checkFirstRow(p)
+	return p, cmp.Or(t.checkFirstRow(p), t.checkCounts(p))
+}
+
+// tableFormat is the kind of table that the flag asks for, if any.
+func (in *input) tableFormat() string {
+	if among("edges hyperedges incidence adjlist matrix incidence-matrix", in.Format) {
+		return in.Format
+	}
+	return ""
 }
 
 // tableFormatOf is the kind of table that a file's name promises, if any.
@@ -217,35 +227,4 @@ func (l *layout) describe(header row) (details []string) {
 		}
 	}
 	return details
-}
-
-// checkFirstRow refuses a first row that may be a header in words that we do not
-// know: no other edge has its nodes, although most edges meet others.
-func (t *table) checkFirstRow(p *piece) error {
-	const fewest = 4
-	if t.above > 0 || t.header.cells != nil || t.in.Format != "" || len(t.rows) < fewest || len(t.rows[0].cells) < 2 || !standsOut(t.rows[0], t.rows[1:]) {
-		return nil
-	}
-	first := t.rows[0]
-	mentions := make([]uint8, p.names.Len())
-	l := &p.layers[0]
-	for _, node := range l.Members {
-		mentions[node] = min(2, mentions[node]+1)
-	}
-	alone := func(e int) bool {
-		return !slices.ContainsFunc(l.Edge(e), func(node int32) bool { return mentions[node] > 1 })
-	}
-	others := 0
-	for e := 1; e < l.Edges(); e++ {
-		others += int(flag(alone(e)))
-	}
-	switch {
-	case l.Edges() == 0 || !alone(0) || 5*others >= l.Edges():
-		return nil
-	case t.format != "":
-		p.note("line %d (%s) was read as an edge, though no other edge has its nodes; start it with # if it is a header", first.line, some(first.cells))
-		return nil
-	}
-	return faultAt(first.line, `%s could be a header or an edge, since no other edge has these nodes; for a header start the line with "# ", and for an edge use --format %s`,
-		some(first.cells), p.Format)
 }

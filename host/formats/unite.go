@@ -72,7 +72,7 @@ func uniteText(pieces []*piece) (Names, []int32) {
 	for i, name := range text {
 		var ok bool
 		if numbers[i], ok = small(name); !ok {
-			return named(text), moves
+			return Named(text), moves
 		}
 	}
 	return risingNumbers(numbers), moves

@@ -10,7 +10,7 @@ import (
 	"github.com/coterie/coterie/framework/network"
 )
 
-// WriteNetwork writes the network so that Read gets it back with no flag.
+// WriteNetwork writes the network so that Read gets it back with no flag, but for its Losses.
 func WriteNetwork(w io.Writer, format string, d *Data) error {
 	switch format {
 	case "edges", "hyperedges":
@@ -23,10 +23,14 @@ func WriteNetwork(w io.Writer, format string, d *Data) error {
 		return writeMarket(w, d)
 	case "gset":
 		return writeGset(w, d)
+	case "graphml":
+		return writeGraphML(w, d)
+	case "hif":
+		return writeHIF(w, d)
 	case "coterie":
 		return writeBinary(w, d)
 	}
-	return network.Refuse("cannot write format %q", format)
+	return fmt.Errorf("cannot write format %q", format)
 }
 
 func needPairs(n *network.Network, format string) error {

@@ -1,0 +1,63 @@
+package benchmarks
+
+import (
+	"bufio"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+)
+
+// randomEdges is a file of about so many bytes: pairs of a million nodes, whose names are a prefix and a number.
+func randomEdges(b *testing.B, prefix string, size int) string {
+	return filepath.Join(input(b, "edges-"+prefix+strconv.Itoa(size), func(dir string) {
+		file, err := os.Create(filepath.Join(dir, "edges.txt"))
+		if err != nil {
+			b.Fatal(err)
+		}
+		defer file.Close()
+		w, rng := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2))
+		var line []byte
+		for written := 0; written < size; written += len(line) {
+			line = append(strconv.AppendInt(append(line[:0], prefix...), rng.Int64N(1e6), 10), ' ')
+			line = append(strconv.AppendInt(append(line, prefix...), rng.Int64N(1e6), 10), '\n')
+			w.Write(line)
+		}
+		if err := w.Flush(); err != nil {
+			b.Fatal(err)
+		}
+	}), "edges.txt")
+}
+
+// BenchmarkEdgeList races our whole process against pandas' C reader and SciPy's CSR, without their import.
+func BenchmarkEdgeList(b *testing.B) {
+	for _, c := range []struct {
+		name, prefix string
+		size         int
+	}{{"numbers-1GB", "", 1e9}, {"names-1GB", "user", 1e9}, {"names-250MB", "user", 25e7}} {
+		b.Run(c.name, func(b *testing.B) {
+			path := randomEdges(b, c.prefix, c.size)
+			race(b, coterie(b, "info", path).wall(b), python(b, "COTERIE_PYTHON", "readers.py", "read", path).reported(b, "seconds"))
+		})
+		b.Run(c.name+"-memory", func(b *testing.B) {
+			for b.Loop() {
+				peak, run := coterie(b, "info", "--json", randomEdges(b, c.prefix, c.size)).peakMegabytes(b)
+				b.ReportMetric(peak, "peak-MiB")
+				b.ReportMetric(run.number(b, "edges")*(8+8*run.number(b, "weighted"))/(1<<20), "arrays-MiB")
+				b.ReportMetric(run.seconds, "ours-s")
+			}
+		})
+	}
+}
+
+// BenchmarkReaders races our whole process against each format's usual Python reader, without its import.
+func BenchmarkReaders(b *testing.B) {
+	dir := input(b, "readers", func(dir string) { python(b, "COTERIE_PYTHON", "readers.py", "write", dir).run(b) })
+	paths, _ := filepath.Glob(filepath.Join(dir, "*")) // the pattern is well formed
+	for _, path := range paths {
+		b.Run(filepath.Base(path), func(b *testing.B) {
+			race(b, coterie(b, "info", path).wall(b), python(b, "COTERIE_PYTHON", "readers.py", "read", path).reported(b, "seconds"))
+		})
+	}
+}

@@ -1,0 +1,205 @@
+package formats
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/coterie/coterie/framework/network"
+)
+
+const numpyMagic = "\x93NUMPY"
+
+// An ndarray is the content of a .npy file, made little-endian.
+type ndarray struct {
+	// kind is NumPy's letter for the type, and size the bytes of one item.
+	kind    byte
+	size    int
+	shape   []int64
+	fortran bool
+	count   int
+	data    []byte
+}
+
+// headerField is the text of a key's value in the Python dictionary that heads an array.
+func headerField(header, key, end string) string {
+	_, value, _ := strings.Cut(header, "'"+key+"':")
+	value, _, _ = strings.Cut(value, end)
+	return strings.Trim(value, " '(")
+}
+
+func parseArray(content []byte) (*ndarray, error) {
+	if len(content) < 12 || string(content[:len(numpyMagic)]) != numpyMagic {
+		return nil, errors.New("this is not a NumPy array")
+	}
+	start, length := 10, int(binary.LittleEndian.Uint16(content[8:]))
+	if content[6] > 1 {
+		start, length = 12, int(binary.LittleEndian.Uint32(content[8:]))
+	}
+	if start+length > len(content) {
+		return nil, errCutOff
+	}
+	header := string(content[start : start+length])
+	a := &ndarray{data: content[start+length:], fortran: headerField(header, "fortran_order", ",") == "True", count: 1}
+	dtype := headerField(header, "descr", ",")
+	if len(dtype) < 3 || !among("b1 i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 S3 U3", dtype[1:]) {
+		return nil, fmt.Errorf("the array's type is %s; save it as integers, float32 or float64", quote(dtype))
+	}
+	if a.kind, a.size = dtype[1], int(dtype[2]-'0'); a.kind == 'U' {
+		a.size *= 4
+	}
+	for field := range strings.FieldsFuncSeq(headerField(header, "shape", ")"), func(r rune) bool { return r == ',' || r == ' ' || r == 'L' }) {
+		extent, ok := natural(field)
+		if !ok || extent > int64(len(a.data)/max(1, a.count)) && extent > 1 && a.count > 0 || extent > network.MaxNodes*2 {
+			return nil, fmt.Errorf("the header claims a dimension of %s, more than the file holds; is it cut off?", quote(field))
+		}
+		a.shape, a.count = append(a.shape, extent), a.count*int(extent)
+	}
+	if a.count*a.size != len(a.data) {
+		return nil, fmt.Errorf("the header claims %d bytes, but %d follow; is the file cut off?", a.count*a.size, len(a.data))
+	}
+	if dtype[0] == '>' {
+		for item := range slices.Chunk(a.data, a.size) {
+			slices.Reverse(item)
+		}
+	}
+	return a, nil
+}
+
+type scalar interface {
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64
+}
+
+func convert[From, To scalar](a *ndarray, first int, to []To) {
+	from := unsafe.Slice((*From)(unsafe.Pointer(unsafe.SliceData(a.data))), a.count)[first : first+len(to)]
+	for i, value := range from {
+		to[i] = To(value)
+	}
+}
+
+// load fills to with the items from the first onwards, in the order in which they are stored.
+func load[To scalar](a *ndarray, first int, to []To) []To {
+	switch [2]byte{a.kind, byte(a.size)} {
+	case [2]byte{'i', 1}:
+		convert[int8](a, first, to)
+	case [2]byte{'i', 2}:
+		convert[int16](a, first, to)
+	case [2]byte{'i', 4}:
+		convert[int32](a, first, to)
+	case [2]byte{'i', 8}:
+		convert[int64](a, first, to)
+	case [2]byte{'u', 2}:
+		convert[uint16](a, first, to)
+	case [2]byte{'u', 4}:
+		convert[uint32](a, first, to)
+	case [2]byte{'u', 8}:
+		convert[uint64](a, first, to)
+	case [2]byte{'f', 4}:
+		convert[float32](a, first, to)
+	case [2]byte{'f', 8}:
+		convert[float64](a, first, to)
+	default:
+		convert[uint8](a, first, to)
+	}
+	return to
+}
+
+func (in *input) array() (*ndarray, error) {
+	content, err := in.content()
+	if err != nil {
+		return nil, err
+	}
+	return parseArray(content)
+}
+
+func readNumPy(in *input) (*piece, error) {
+	a, err := in.array()
+	if err != nil {
+		return nil, err
+	}
+	return a.read(in, "npy")
+}
+
+// read takes a square array as a matrix, a stack of them as layers, and two or three columns as a table.
+func (a *ndarray) read(in *input, format string) (*piece, error) {
+	dims := len(a.shape)
+	if a.kind == 'S' || a.kind == 'U' || dims < 2 || dims > 3 || a.count == 0 {
+		return nil, fmt.Errorf("an array of shape %v is not a matrix of numbers, a stack of them or a table of edges", a.shape)
+	}
+	rows, columns := a.shape[dims-2], a.shape[dims-1]
+	if dims == 2 && (among("edges hyperedges incidence", in.Format) || rows != columns && columns <= 3 && !among("matrix incidence-matrix", in.Format)) {
+		return in.readRendered(format, a.writeTable)
+	}
+	if dims == 3 && (rows != columns || in.Format == "incidence-matrix") {
+		return nil, fmt.Errorf("an array of shape %v is not a stack of square matrices; put the layers along the first axis", a.shape)
+	}
+	lists, err := a.entries(int(rows), int(columns))
+	if err != nil {
+		return nil, err
+	}
+	p := &piece{Source: Source{Format: format}}
+	for i := range lists {
+		if dims == 3 {
+			lists[i].Name = strconv.Itoa(i)
+		}
+		p.layers = append(p.layers, lists[i].layer())
+	}
+	return p, p.fromEntries(in, rows, columns, 0)
+}
+
+// entries has those of each matrix of a stack that are not 0.
+func (a *ndarray) entries(rows, columns int) ([]edgeList, error) {
+	layers := a.count / rows / columns
+	if layers > maxStack {
+		return nil, fmt.Errorf("the stack has more than the limit of %d matrices", maxStack)
+	}
+	lists := make([]edgeList, layers)
+	chunk := make([]float64, min(a.count, 4096))
+	for first := 0; first < a.count; first += len(chunk) {
+		for i, value := range load(a, first, chunk[:min(len(chunk), a.count-first)]) {
+			if value == 0 {
+				continue
+			}
+			at := first + i
+			layer, row, column := at/columns/rows, at/columns%rows, at%columns
+			if a.fortran {
+				layer, row, column = at%layers, at/layers%rows, at/layers/rows
+			}
+			if math.IsNaN(value) || math.IsInf(value, 0) {
+				return nil, fmt.Errorf("entry [%d, %d] is %v; write 0 where there is no edge", row, column, value)
+			}
+			lists[layer].add(value, int32(row), int32(column))
+		}
+	}
+	return lists, nil
+}
+
+// writeTable writes an array of one or two dimensions as CSV.
+func (a *ndarray) writeTable(w io.Writer) error {
+	if len(a.shape) < 1 || len(a.shape) > 2 || a.count == 0 || a.kind == 'S' || a.kind == 'U' {
+		return fmt.Errorf("an array of shape %v is not a table of numbers", a.shape)
+	}
+	rows := int(a.shape[0])
+	columns := a.count / rows
+	return writeRows(w, nil, rows, columns, func(to []byte, row int) []byte {
+		for column := range columns {
+			at := row*columns + column
+			if a.fortran {
+				at = column*rows + row
+			}
+			if a.kind == 'f' {
+				to = appendNumber(to, load(a, at, make([]float64, 1))[0])
+			} else {
+				to = strconv.AppendInt(to, load(a, at, make([]int64, 1))[0], 10)
+			}
+			to = append(to, ',')
+		}
+		return to[:len(to)-1]
+	})
+}
