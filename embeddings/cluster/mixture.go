@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -12,7 +13,7 @@ import (
 )
 
 const (
-	maxMixtureSteps = 200
+	startSteps, maxMixtureSteps = 15, 200
 	// settledLikelihood ends EM once a step adds less to the log-likelihood of the average point.
 	settledLikelihood = 1e-4
 	// mixtureReach is the count of components up to which BIC is always tried.
@@ -30,7 +31,7 @@ const (
 type Mixture struct {
 	// K is the number of components, or 0 to choose it by BIC.
 	K int
-	// Starts is the number of starts from k-means. 0 means 10.
+	// Starts is the number of starts. 0 means 10.
 	Starts int
 	Seed   uint64
 }
@@ -49,26 +50,28 @@ func (m Mixture) Cluster(ctx context.Context, points *network.Points) (network.L
 		if float64(sample.size())*float64(k)*float64(c.dim()*c.dim()) > maxMixtureWork {
 			return nil, network.Refuse("%d Gaussians in %d dimensions would take too long to fit; use fewer dimensions, or k-means", k, c.dim())
 		}
-		fitted := m.fit(ctx, sample, k)
-		c.logDensities(fitted.components, func(i int, logs []float64) { labels[i] = int32(floats.MaxIdx(logs)) })
+		labels = m.fit(ctx, sample, k).labels(c)
 	}
 	return c.spread(labels), ctx.Err()
 }
 
-// fit is the likeliest mixture over the starts.
+// fit runs a few steps from each start, and finishes the likeliest (Biernacki,
+// Celeux and Govaert, 2003). The first start is k-means. The rest are bare
+// seeds, since k-means would bring them all to the same place.
 func (m Mixture) fit(ctx context.Context, c cloud, k int) *mixture {
 	fits := make([]*mixture, cmp.Or(m.Starts, defaultStarts))
-	parallel.Each(len(fits), func(_, s int) {
-		start := KMeans{Starts: 1, Seed: parallel.Derive(m.Seed, "mixture start", s)}
-		fits[s] = expectMaximise(ctx, c, start.split(ctx, c, k).BySize())
-	})
-	best := fits[0]
-	for _, f := range fits {
-		if f.likelihood > best.likelihood {
-			best = f
-		}
+	if k == 1 {
+		fits = fits[:1]
 	}
-	return best
+	parallel.Each(len(fits), func(_, s int) {
+		if s == 0 {
+			fits[s] = expectMaximise(ctx, c, KMeans{Starts: 1, Seed: m.Seed}.split(ctx, c, k), startSteps)
+		} else {
+			fits[s] = expectMaximise(ctx, c, c.nearest(seedCentres(ctx, c, k, parallel.Stream(m.Seed, "mixture start", s))), startSteps)
+		}
+	})
+	best := slices.MaxFunc(fits, func(a, b *mixture) int { return cmp.Compare(a.likelihood, b.likelihood) })
+	return expectMaximise(ctx, c, best.labels(c), maxMixtureSteps)
 }
 
 // A mixture is Gaussians fitted to so many points, and its log-likelihood.
@@ -85,7 +88,15 @@ func (m *mixture) bic() float64 {
 	return 2*m.likelihood - float64(parameters)*math.Log(float64(m.points))
 }
 
-func expectMaximise(ctx context.Context, c cloud, start network.Labels) *mixture {
+// labels gives each point its likeliest component.
+func (m *mixture) labels(c cloud) network.Labels {
+	labels := c.whole()
+	c.logDensities(m.components, func(i int, logs []float64) { labels[i] = int32(floats.MaxIdx(logs)) })
+	return labels
+}
+
+func expectMaximise(ctx context.Context, c cloud, start network.Labels, steps int) *mixture {
+	start = start.BySize()
 	n, k := c.size(), len(start.Sizes())
 	m := &mixture{components: make([]gaussian, k), points: n, likelihood: math.Inf(-1)}
 	// shares[j*n+i] is the probability that point i comes from component j.
@@ -94,7 +105,7 @@ func expectMaximise(ctx context.Context, c cloud, start network.Labels) *mixture
 		shares[int(j)*n+i] = 1
 	}
 	prior := priorVariance(c, start, k)
-	for step := 0; step == 0 || step < maxMixtureSteps && ctx.Err() == nil; step++ {
+	for step := 0; step == 0 || step < steps && ctx.Err() == nil; step++ {
 		parallel.Each(k, func(_, j int) { m.components[j] = fitGaussian(c, shares[j*n:][:n], prior) })
 		before := m.likelihood
 		if m.likelihood = m.expect(c, shares); m.likelihood-before < settledLikelihood*float64(n) {

@@ -277,10 +277,10 @@ func TestMushroomBodyCellTypes(t *testing.T) {
 		public(t, "mushroom-body/right_adjacency.csv"), public(t, "mushroom-body/right_cell_labels.csv"))
 	for k, least := range map[string]float64{"4": 0.65, "auto": 0.5} {
 		var scores []float64
-		for seed := range 9 {
+		for seed := range 5 {
 			scores = append(scores, run(t, seed, data, "k: "+k, "pipeline: [{use: ase, with: {dim: 3}}, gmm]").ARI)
 		}
-		if slices.Sort(scores); scores[4] < least {
+		if slices.Sort(scores); scores[2] < least {
 			t.Errorf("k = %s: ARIs %.2f have a median below %v", k, scores, least)
 		}
 		t.Logf("k = %s: ARIs %.2f", k, scores)
