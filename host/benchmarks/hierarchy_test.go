@@ -24,6 +24,7 @@ func BenchmarkHierarchyRecovery(b *testing.B) {
 		{"14-subgraphs-5-motifs", "subgraphs: 14, motifs: 5", 1},
 		{"16-subgraphs-8-motifs", "subgraphs: 16, motifs: 8", 1},
 		{"sizes-300-to-1200", "sizes: [300, 1200, 500, 1200, 300, 1000, 800, 300]", 1},
+		{"sizes-300-and-1200", "sizes: [300, 1200], subgraphs: 14", 1},
 		{"sparser", "n: 41000, density: 0.1", 1},
 		{"one-motif", "motifs: 1", 1},
 		{"three-levels", "depth: 3", 2},

@@ -35,7 +35,8 @@ func (s *search) splitFamily(ctx context.Context, family []*part, onlyChild bool
 	slices.SortStableFunc(open, func(a, b *part) int { return cmp.Compare(b.Nodes, a.Nodes) })
 	var found, wanted int
 	for i, p := range open {
-		switch {
+		switch err = s.share(p); {
+		case err != nil:
 		case i == 0:
 			found, err = s.splitFirst(ctx, p)
 			wanted = p.count()
@@ -63,19 +64,12 @@ func (s *search) splitFamily(ctx context.Context, family []*part, onlyChild bool
 // splitFirst lets the pipeline choose, and gives the number of communities that it found before any were joined.
 func (s *search) splitFirst(ctx context.Context, p *part) (found int, err error) {
 	if !s.testsStructure() {
-		if state, err := s.chain(ctx, p, s.Structure, 0); err != nil || state.Goal.K == 1 {
+		if state, err := s.runner.Chain(ctx, s.Structure, s.start(p, 0), s.seedOf(p)); err != nil || state.Goal.K == 1 {
 			return 1, err
 		}
 	}
-	state, err := s.chain(ctx, p, s.below, 0)
-	if err != nil {
-		return 0, err
-	}
-	p.take(state.Labels)
-	if found = p.count(); !state.Goal.KFixed {
-		p.coarsen()
-	}
-	return found, nil
+	state, err := s.split(ctx, p, s.below, s.start(p, 0), s.seedOf(p))
+	return len(state.Labels.Sizes()), err
 }
 
 // testsStructure reports whether the pipeline starts with the test for structure, and heeds it.
@@ -87,7 +81,7 @@ func (s *search) testsStructure() bool {
 
 // splitLike splits p as the first of its motif was: into found communities, which join into wanted.
 func (s *search) splitLike(ctx context.Context, p *part, found, wanted int) error {
-	state, err := s.chain(ctx, p, s.below, found)
+	state, err := s.runner.Chain(ctx, s.below, s.start(p, found), s.seedOf(p))
 	if err != nil {
 		return err
 	}
@@ -97,13 +91,9 @@ func (s *search) splitLike(ctx context.Context, p *part, found, wanted int) erro
 	return s.splitLike(ctx, p, wanted, wanted)
 }
 
-// chain runs steps on a part, for k communities or for as many as they choose when k is 0.
-func (s *search) chain(ctx context.Context, p *part, steps []manifest.Step, k int) (pipeline.State, error) {
-	if err := s.share(p); err != nil {
-		return pipeline.State{}, err
-	}
-	goal := framework.Goal{K: k, KFixed: k > 0, Sign: s.sign}
-	return s.runner.Chain(ctx, steps, pipeline.State{Network: p.network, Goal: goal}, s.seedOf(p))
+// start is the state from which to split p into k communities, or any number for 0.
+func (s *search) start(p *part, k int) pipeline.State {
+	return pipeline.State{Network: p.network, Goal: framework.Goal{K: k, KFixed: k > 0, Sign: s.sign}}
 }
 
 // pool clusters the aligned points of a motif's members all at once, so that a

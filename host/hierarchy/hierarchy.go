@@ -80,7 +80,7 @@ func (s *search) splitTop(ctx context.Context, root *part, m *manifest.Manifest,
 	if start.Goal, err = s.runner.Goal(start.Goal, m.K, m.Sign); err != nil {
 		return err
 	}
-	state, err := s.runner.Chain(ctx, m.Pipeline, start, s.seed)
+	state, err := s.split(ctx, root, m.Pipeline, start, s.seed)
 	if err != nil {
 		return err
 	}
@@ -88,10 +88,8 @@ func (s *search) splitTop(ctx context.Context, root *part, m *manifest.Manifest,
 	if state.Points != nil {
 		s.result.Dim = state.Points.Dim
 	}
-	if root.take(state.Labels); !state.Goal.KFixed {
-		if found := root.count(); root.coarsen() {
-			s.note("The pipeline's %d communities fall into %d groups with far fewer edges between them, so those make the top level.", found, root.count())
-		}
+	if found := len(state.Labels.Sizes()); found > root.count() && root.count() > 1 {
+		s.note("The pipeline's %d communities fall into %d groups with far fewer edges between them, so those make the top level.", found, root.count())
 	}
 	return nil
 }

@@ -85,6 +85,11 @@ func TestPaperAlgorithmToldAll(t *testing.T) {
 	}
 }
 
+// The widest gap in this spectrum lies between the large subgraphs and the small.
+func TestSmallSubgraphsBesideLargeOnes(t *testing.T) {
+	mustRecover(t, run(t, 1, nested("sizes: [600, 100], subgraphs: 6, pattern: [1], between: 0.03"), "hierarchy: {depth: 1}"), 1)
+}
+
 func TestRandomGraphIsOneCommunity(t *testing.T) {
 	for _, degree := range []int{8, 60} {
 		r := run(t, degree, hierarchytest.Model("sbm", fmt.Sprint("k: 1, n: 1000, degree: ", degree)), defaults)

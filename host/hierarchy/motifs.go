@@ -3,7 +3,6 @@ package hierarchy
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -135,7 +134,7 @@ func (s *search) record(p *part, step result.Step) {
 
 // dendrogramOf reads a component's fact. It is nil unless that is a tree of so many leaves.
 func dendrogramOf(fact any, leaves int) (merges []result.Merge) {
-	if text, err := json.Marshal(fact); err != nil || json.Unmarshal(text, &merges) != nil || len(merges) != leaves-1 {
+	if !decode(fact, &merges) || len(merges) != leaves-1 {
 		return nil
 	}
 	joined := make([]bool, 2*leaves)

@@ -60,6 +60,20 @@ func (b *blocks) coarsest() network.Labels {
 	return b.bySize(best)
 }
 
+// level reports whether no link is clearly denser or sparser than the links are together.
+func (b *blocks) level() bool {
+	if b == nil {
+		return false
+	}
+	links := b.links()
+	var weight, pairs float64
+	for _, l := range links {
+		weight, pairs = weight+l.density*b.sizes[l.a]*b.sizes[l.b], pairs+b.sizes[l.a]*b.sizes[l.b]
+	}
+	mean, leeway := weight/pairs, math.Sqrt(levelRatio)
+	return !slices.ContainsFunc(links, func(l link) bool { return l.low > leeway*mean || l.high < mean/leeway })
+}
+
 // links lists every pair of communities, densest first. The root of a Poisson
 // count has a standard error of 1/2, which gives the limits.
 func (b *blocks) links() []link {
