@@ -28,11 +28,14 @@ func (s *sample) unexplained(h int, block linalg.Dense[float64]) linalg.Dense[fl
 		floats.Scale(float64(column.sign), inner.Row(c))
 	}
 	linalg.MulAdd(product, -1, s.half(h), inner)
+	for i, loop := range s.loops {
+		linalg.Axpy(product.Row(i), loop, block.Row(i))
+	}
 	return product
 }
 
 // rowNoise estimates the sum of squares of each row of E by random signs. Misfit
-// is the matrix's Rayleigh quotient at the first column, less that column's eigenvalue.
+// is the Rayleigh quotient of E at the first column.
 func (s *sample) rowNoise(h int, rng *rand.Rand) (squares []float64, misfit float64) {
 	block, own, facing := linalg.NewDense[float64](s.rows(), probes+1), s.half(h), s.facing(h)
 	for i := range s.rows() {
@@ -59,13 +62,18 @@ func (s *sample) rowNoise(h int, rng *rand.Rand) (squares []float64, misfit floa
 func (s *sample) measureNoise(rng *rand.Rand) {
 	residual := make([][]float64, s.halves())
 	var misfit float64
+	s.measureLoops()
 	for h := range residual {
-		// The slack allows for a diagonal that the embedding filled in.
 		residual[h], misfit = s.rowNoise(h, rng)
-		if fits := math.Abs(misfit) <= 0.6*s.columns[0].size && floats.Sum(residual[h]) < math.Inf(1); !fits {
-			s.matrices = nil
-			return
-		}
+	}
+	// What loops do not explain of the misfit is a diagonal that the embedding filled in, or else another matrix.
+	filled := s.meanLoop(0) - misfit
+	if fits := math.Abs(filled) <= 0.6*s.columns[0].size && floats.Sum(residual[0]) < math.Inf(1); !fits {
+		s.matrices = nil
+		return
+	}
+	for c, column := range s.columns {
+		s.columns[c].hollow = float64(column.sign) * (s.meanLoop(c) - filled)
 	}
 	shift := func(c int, by float64) {
 		for h, squares := range residual {
@@ -91,33 +99,36 @@ func (s *sample) measureNoise(rng *rand.Rand) {
 			s.carriers += math.Pow(floats.Sum(squares)/norm, 2)
 		}
 	}
-	s.measureHollow(-misfit)
 }
 
-// measureHollow finds what each eigenvalue loses by the lack of loops, beyond a
-// diagonal that the embedding filled in. The loss does not grow with the network,
-// so it weighs more in a smaller one.
-func (s *sample) measureHollow(filled float64) {
-	left, right := s.half(0), s.facing(0)
-	for i := range s.rows() {
-		x, y, loop := left.Row(i), right.Row(i), -filled
-		for c, column := range s.columns {
-			if column.noise < 1 {
-				loop += float64(column.sign) * x[c] * y[c]
-			}
-		}
-		for c, column := range s.columns {
-			if column.noise < 1 {
-				s.columns[c].hollow += float64(column.sign) * x[c] * y[c] / column.size * loop
-			}
+// measureLoops leaves out columns that sit on a few nodes, which stand for edges and not for a model.
+func (s *sample) measureLoops() {
+	s.loops = make([]float64, s.rows())
+	for c, column := range s.columns {
+		terms := s.half(0).Column(c)
+		floats.Mul(terms, s.facing(0).Column(c))
+		if floats.Norm(terms, 2) < 0.4*column.size {
+			floats.AddScaled(s.loops, float64(column.sign), terms)
 		}
 	}
 }
 
+// meanLoop is the Rayleigh quotient of the loops at column c.
+func (s *sample) meanLoop(c int) (mean float64) {
+	if s.columns[c].size == 0 {
+		return 0
+	}
+	left, right := s.half(0), s.facing(0)
+	for i, loop := range s.loops {
+		mean += left.At(i, c) * right.At(i, c) / s.columns[c].size * loop
+	}
+	return mean
+}
+
 // noiseOf solves λ / (2 √s) = (1 + ρ) / (2 √ρ) for ρ.
 func (s *sample) noiseOf(c int, residual [][]float64) float64 {
-	size := s.columns[c].size
-	if size <= 1e-9*s.columns[0].size {
+	size := s.columns[c].size + s.columns[c].hollow
+	if min(size, s.columns[c].size) <= 1e-9*s.columns[0].size {
 		return math.Inf(1)
 	}
 	var edge float64
@@ -125,7 +136,7 @@ func (s *sample) noiseOf(c int, residual [][]float64) float64 {
 		var sum float64
 		for i, square := range squares {
 			v := s.Points.Coords[i*s.Points.Dim+h*s.width()+c]
-			sum += v * v / size * square
+			sum += v * v / s.columns[c].size * square
 		}
 		edge += 2 * math.Sqrt(max(sum, 0)) / float64(len(residual))
 	}

@@ -37,6 +37,8 @@ type sample struct {
 	// matrices has the matrix for each half. It is nil when the points are not the
 	// network's adjacency spectral embedding: nothing is then known of their noise.
 	matrices []linalg.Operator
+	// loops is the diagonal of P, which a network lacks. E has none.
+	loops []float64
 	// carriers is the number of rows that would hold the noise if they shared it equally.
 	carriers float64
 	draws    [rungs]struct {

@@ -50,13 +50,14 @@ func (s *sample) draw(nodes int) []float64 {
 // the column of a network with so many nodes. In units of θ / n, a column has
 // 1 - ρ² of signal and ρ + ρ² of noise, or 2 √ρ of noise alone past ρ = 1.
 func (s *sample) blend(c, nodes int, draw []float64) (own, drawn float64) {
-	from, to := s.columns[c].noise, s.noiseAt(c, nodes)
+	column, ratio := s.columns[c], float64(s.rows())/float64(nodes)
+	from, to := column.noise, s.noiseAt(c, nodes)
 	switch {
 	case math.IsInf(from, 1):
 		return 0, 0
 	case from >= 1:
 		// A solver may leave such a column short of the edge, where it belongs.
-		return math.Sqrt(from * math.Sqrt(float64(s.rows())/float64(nodes))), 0
+		return math.Sqrt(from * (1 + column.hollow/column.size) * math.Sqrt(ratio)), 0
 	case draw == nil:
 		return 1, 0
 	}
@@ -72,7 +73,8 @@ func (s *sample) blend(c, nodes int, draw []float64) (own, drawn float64) {
 	if squares == 0 || missing <= 0 {
 		return 1, 0
 	}
-	theta := s.columns[c].size / (1 + from)
-	own *= math.Sqrt(max(0, 1-s.columns[c].hollow/theta*(float64(s.rows())/float64(nodes)-1)))
+	// The missing loops cost an eigenvalue as much at any size, so they weigh more in a smaller network.
+	theta := column.size / (1 + from)
+	own *= math.Sqrt(max(0, 1-column.hollow/theta*(ratio-1)))
 	return own, math.Sqrt(missing * theta * float64(s.halves()) / squares)
 }
