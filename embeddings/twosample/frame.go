@@ -107,20 +107,25 @@ func (s *sample) candidates(sign, nodes int) (columns []int, supported int) {
 	return columns, supported
 }
 
-// points gives the listed nodes of one side's sample in the frame, as noisy as
-// in a network of so many nodes, or as they are for 0.
-func (f frame) points(side int, s *sample, rows []int32, nodes int) *network.Points {
+// points gives the listed nodes of one side of the pair in the frame. If corrected,
+// they are as noisy as in a network of the smaller side's size.
+func (f frame) points(pair [2]*sample, side int, rows []int32, corrected bool) *network.Points {
+	s, other := pair[side], pair[1-side]
 	p := network.NewPoints(len(rows), len(f)*s.halves())
 	p.Halves, p.Values = s.Points.Halves, make([]float64, p.Dim)
 	var draw []float64
-	corrected := nodes > 0 && s.matrices != nil
-	if corrected && nodes < s.rows() {
+	nodes := min(s.rows(), other.rows())
+	if corrected = corrected && s.matrices != nil; corrected && nodes < s.rows() {
 		draw = s.draw(nodes)
 	}
 	for k, a := range f {
 		c, own, drawn := a.columns[side], 1.0, 0.0
 		if c != absent && corrected {
-			own, drawn = s.blend(c, nodes, draw)
+			seen := s.noiseAt(c, nodes)
+			if e := a.columns[1-side]; e != absent && other.matrices != nil {
+				seen = other.columns[e].noise
+			}
+			own, drawn = s.blend(c, nodes, seen, draw)
 		}
 		for h := range s.halves() {
 			to, from := h*len(f)+k, h*s.width()+c

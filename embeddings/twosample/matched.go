@@ -60,21 +60,24 @@ func (t Matched) judge(ctx context.Context, pair [2]*sample, resamples int) (ver
 // procrustes gives the mean squared distance between aligned points, their mean squared lengths, and the map.
 func (f frame) procrustes(pair [2]*sample) (distance, length float64, turn align.Map) {
 	nodes := pair[0].rows()
-	x, y := f.points(0, pair[0], pair[0].order, 0), f.points(1, pair[1], pair[0].order, 0)
+	x, y := f.points(pair, 0, pair[0].order, false), f.points(pair, 1, pair[0].order, false)
 	turn = align.Procrustes(x, y)
 	distance = floats.Distance(x.Coords, turn.Apply(y).Coords, 2)
 	return distance * distance / float64(nodes), (floats.Dot(x.Coords, x.Coords) + floats.Dot(y.Coords, y.Coords)) / float64(nodes), turn
 }
 
 // noiseLaw approximates the distance between two networks of one model: the sum
-// of the noise in their columns, spread over the nodes that carry it.
+// of the noise in their columns, spread over the nodes that carry it. That noise
+// is an estimate, and good to first order only, so the law takes more of it and
+// half the freedom. The margins come from simulation.
 func (f frame) noiseLaw(pair [2]*sample, length float64) law {
 	var total, squares float64
 	for _, a := range f {
 		var noise float64
 		for side, s := range pair {
 			if c := a.columns[side]; c != absent {
-				noise += s.columns[c].size * min(s.columns[c].noise, 1) * float64(s.halves()) / float64(s.rows())
+				share := s.columns[c].noise * (1.1 + s.columns[c].noise/2)
+				noise += s.columns[c].size * min(share, 1) * float64(s.halves()) / float64(s.rows())
 			}
 		}
 		total, squares = total+noise, squares+noise*noise
@@ -83,7 +86,6 @@ func (f frame) noiseLaw(pair [2]*sample, length float64) law {
 	if squares == 0 {
 		return law{mean: floor, freedom: 1}
 	}
-	// The noise is itself an estimate, and only to first order; half the freedom allows for that.
 	freedom := max(1, min(pair[0].carriers, pair[1].carriers)*total*total/squares/2)
 	return law{mean: total + floor, scale: total / freedom, freedom: freedom}
 }

@@ -49,7 +49,10 @@ func (s *sample) draw(nodes int) []float64 {
 // blend gives the factors of column c and of its draw whose sum is as noisy as
 // the column of a network with so many nodes. In units of θ / n, a column has
 // 1 - ρ² of signal and ρ + ρ² of noise, or 2 √ρ of noise alone past ρ = 1.
-func (s *sample) blend(c, nodes int, draw []float64) (own, drawn float64) {
+//
+// Seen is ρ of the smaller network's own column. Sparse or heavy-tailed edges make
+// ρ grow a little faster than the nodes fall, so seen holds where it is near the forecast.
+func (s *sample) blend(c, nodes int, seen float64, draw []float64) (own, drawn float64) {
 	column, ratio := s.columns[c], float64(s.rows())/float64(nodes)
 	from, to := column.noise, s.noiseAt(c, nodes)
 	switch {
@@ -61,6 +64,7 @@ func (s *sample) blend(c, nodes int, draw []float64) (own, drawn float64) {
 	case draw == nil:
 		return 1, 0
 	}
+	to = min(max(seen, from, 0.9*to), 1.2*to)
 	missing := 2 * math.Sqrt(to)
 	if to < 1 {
 		own = math.Sqrt((1 - to*to) / (1 - from*from))
@@ -77,4 +81,22 @@ func (s *sample) blend(c, nodes int, draw []float64) (own, drawn float64) {
 	theta := column.size / (1 + from)
 	own *= math.Sqrt(max(0, 1-column.hollow/theta*(ratio-1)))
 	return own, math.Sqrt(missing * theta * float64(s.halves()) / squares)
+}
+
+// usable is how many points of one side of a pair to compare.
+//
+// The correction for size errs by about the share of noise that it adds, and very
+// many points would detect that error. Simulation puts the harmless number at 1
+// over its square. Points beyond 16 times the other side's add next to nothing.
+func usable(pair [2]*sample, side int) int {
+	smaller, larger := pair[0], pair[1]
+	if smaller.rows() > larger.rows() {
+		smaller, larger = larger, smaller
+	}
+	added := larger.noiseAt(0, smaller.rows()) - larger.columns[0].noise
+	share := 1.0
+	if added > 0 {
+		share = min(1, max(1500, 1/(added*added))/float64(smaller.rows()))
+	}
+	return int(math.Round(share * float64(min(pair[side].rows(), 16*max(smaller.rows(), 100)))))
 }

@@ -15,9 +15,6 @@ import (
 	"github.com/coterie/coterie/framework/parallel"
 )
 
-// lopsided is the ratio of sizes past which more points of the larger network add nothing.
-const lopsided = 16
-
 // Unmatched tests whether the nodes of two networks draw their latent positions
 // from one distribution (Tang, Athreya, Sussman, Lyzinski and Priebe, 2017).
 //
@@ -48,13 +45,12 @@ func (t Unmatched) Compare(ctx context.Context, samples []Sample) (*Result, erro
 
 func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (verdict, error) {
 	f := newFrame(pair, t.Dim)
-	smaller := min(pair[0].rows(), pair[1].rows())
 	take := func(side int) *network.Points {
-		s, nodes := pair[side], smaller
-		if t.Uncorrected {
-			nodes = 0
+		rows := pair[side].order
+		if !t.Uncorrected {
+			rows = rows[:usable(pair, side)]
 		}
-		return f.points(side, s, s.order[:min(s.rows(), lopsided*max(smaller, 100))], nodes)
+		return f.points(pair, side, rows, !t.Uncorrected)
 	}
 	x, y := take(0), take(1)
 	seed := pairSeed(pair)
