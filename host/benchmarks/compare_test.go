@@ -1,0 +1,148 @@
+package benchmarks
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/host/formats"
+	"github.com/coterie/coterie/host/launch"
+	"github.com/coterie/coterie/host/manifest"
+	"github.com/coterie/coterie/host/result"
+	"github.com/coterie/coterie/host/runner"
+	"github.com/coterie/coterie/plugins"
+	"github.com/coterie/coterie/solvers/sbm/sbmtest"
+)
+
+// BenchmarkCompareSpeed times our whole process against graspologic's test alone, on two graphs of 600 nodes.
+func BenchmarkCompareSpeed(b *testing.B) {
+	var files []string
+	for seed := range 2 {
+		layers, _ := generated(b, "sbm", seed+1, "n=600", "blocks=[[0.4,0.25,0.25],[0.25,0.4,0.25],[0.25,0.25,0.4]]", "sizes=[0.25,0.5,0.25]")
+		files = append(files, layers[0])
+	}
+	ours := job(b, "compare", files[0], files[1], "--resamples", "500")
+	b.Run("alone", func(b *testing.B) { race(b, ours.wall(b), nil) })
+	b.Run("graspologic", func(b *testing.B) {
+		peer := python(b, "COTERIE_GRASPOLOGIC", "latent_test.py", "500", files[0], files[1])
+		var compiling float64
+		race(b, ours.wall(b), func() float64 {
+			run := peer.run(b)
+			compiling = run.number(b, "compiling")
+			return run.number(b, "seconds")
+		})
+		b.ReportMetric(compiling, "peer-compiling-s")
+	})
+}
+
+// BenchmarkCompareLevel reports how often a true null is rejected at 0.05. An
+// iteration is one pair: run it with -benchtime 400x.
+func BenchmarkCompareLevel(b *testing.B) {
+	for _, test := range []string{"mmd", "energy"} {
+		for _, c := range sbmtest.Nulls() {
+			b.Run(test+"/"+c.Name, func(b *testing.B) { reportRejections(b, test, c) })
+		}
+	}
+}
+
+// BenchmarkComparePower reports the same for models that differ.
+func BenchmarkComparePower(b *testing.B) {
+	for _, test := range []string{"mmd", "energy"} {
+		for _, c := range sbmtest.Alternatives() {
+			b.Run(test+"/"+c.Name, func(b *testing.B) { reportRejections(b, test, c) })
+		}
+	}
+}
+
+// reportRejections runs a comparison on its defaults, at the one dimension that it chooses.
+func reportRejections(b *testing.B, test string, c sbmtest.Case) {
+	type params struct{ Side int }
+	model := framework.NewGenerator("case", "", func(ctx context.Context, in framework.GeneratorInput, p params) (framework.Model, error) {
+		n, err := c.Models[p.Side].Sample(ctx, in.Seed)
+		return framework.Model{Network: n}, err
+	})
+	components := launch.Local(append(plugins.Builtin(), model))
+	spec := &manifest.Compare{Test: manifest.Use(test), Sweep: []int{}}
+	for side := range c.Models {
+		spec.Networks = append(spec.Networks, manifest.Data{Generate: new(manifest.Use("case", "side", side))})
+	}
+	m, err := (&manifest.Manifest{Compare: spec}).Document().Resolve(b.Context(), components)
+	if err != nil {
+		b.Fatal(err)
+	}
+	var pValues []float64
+	var critical float64
+	for b.Loop() {
+		m.Seed++
+		outcome, err := runner.Run(b.Context(), m, runner.Options{Caller: components})
+		if err != nil {
+			b.Fatal(err)
+		}
+		if pValues = append(pValues, *outcome.PValue); *outcome.Statistic > *outcome.Pairs[0].Critical {
+			critical++
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(percentRejected(pValues), "rejected-%")
+	b.ReportMetric(100*critical/float64(len(pValues)), "critical-%")
+}
+
+func percentRejected(pValues []float64) (percent float64) {
+	for _, p := range pValues {
+		if p <= result.TestLevel {
+			percent += 100 / float64(len(pValues))
+		}
+	}
+	return percent
+}
+
+// BenchmarkComparePowerBesidePeer gives both tests the same files and 99
+// resamples. The case "null" shows whether each holds its level.
+func BenchmarkComparePowerBesidePeer(b *testing.B) {
+	const pairs, resamples = 100, "99"
+	cases := sbmtest.Alternatives()
+	cases = append(cases, sbmtest.Case{Name: "null", Models: [2]sbmtest.Model{cases[0].Models[0], cases[0].Models[0]}})
+	var files []string
+	for _, c := range cases {
+		for draw := range 2 * pairs {
+			files = append(files, sampledFile(b, c.Models[draw%2], len(files)))
+		}
+	}
+	var ours []float64
+	var peer struct {
+		PValues []float64 `json:"p_values"`
+	}
+	for b.Loop() {
+		// One process takes every pair, since the peer compiles itself at each start.
+		python(b, "COTERIE_GRASPOLOGIC", "latent_test.py", append([]string{resamples}, files...)...).run(b).decode(b, &peer)
+		ours = nil
+		for at := 0; at < len(files); at += 2 {
+			ours = append(ours, job(b, "compare", files[at], files[at+1], "--resamples", resamples, "--seed", strconv.Itoa(at), "--set", "compare.sweep=[]").run(b).number(b, "p_value"))
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	for i, c := range cases {
+		b.ReportMetric(percentRejected(ours[i*pairs:][:pairs]), c.Name+"-ours-%")
+		b.ReportMetric(percentRejected(peer.PValues[i*pairs:][:pairs]), c.Name+"-peer-%")
+	}
+}
+
+func sampledFile(b *testing.B, model sbmtest.Model, seed int) string {
+	n, err := model.Sample(b.Context(), uint64(seed))
+	if err != nil {
+		b.Fatal(err)
+	}
+	file, err := os.Create(filepath.Join(scratch, fmt.Sprintf("sampled-%d.edges", seed)))
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer file.Close()
+	if err := formats.WriteNetwork(file, "edges", &formats.Data{Network: n, Names: formats.Numbered(n.Nodes)}); err != nil {
+		b.Fatal(err)
+	}
+	return file.Name()
+}
