@@ -3,6 +3,7 @@ package linalg
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"testing"
 
@@ -16,9 +17,12 @@ func plantedEdges(nodes, edges, size, blocks int) func() *network.Network {
 		rng, members := rand.New(rand.NewPCG(1, 1)), Make[int32](edges*size)
 		for at := 0; at < len(members); at += size {
 			block, within := rng.IntN(blocks), rng.Float64() < 0.7
-			for i := range size {
-				if members[at+i] = rng.Int32N(int32(nodes)); within {
-					members[at+i] += int32(block) - members[at+i]%int32(blocks)
+			for i := at; i < at+size; {
+				if members[i] = rng.Int32N(int32(nodes)); within {
+					members[i] += int32(block) - members[i]%int32(blocks)
+				}
+				if !slices.Contains(members[at:i], members[i]) {
+					i++
 				}
 			}
 		}

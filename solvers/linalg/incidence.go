@@ -9,77 +9,120 @@ import (
 // sorts here are stable, so it may follow the thread count.
 func sortParts(items, nodes int) int { return parallel.Workers(items / max(entryGrain, 2*nodes)) }
 
-// placeByNode is the first half of a counting sort by node, in parts. It gives
-// the offset of each node's items, and where each part writes its first.
-func placeByNode(nodes, parts int, count func(part int, counts []int64)) (offsets []int64, cursors [][]int64) {
-	offsets, cursors = Make[int64](nodes+1), make([][]int64, parts)
-	parallel.Each(parts, func(_, part int) {
-		cursors[part] = Make[int64](nodes)
-		count(part, cursors[part])
-	})
+// newCounts is a count of items at each node for each part of a counting sort.
+func newCounts(nodes, parts int) [][]int64 {
+	counts := make([][]int64, parts)
+	for part := range counts {
+		counts[part] = Make[int64](nodes)
+	}
+	return counts
+}
+
+// place turns counts into where each part writes its first item of each node, and gives the nodes' offsets.
+func place(counts [][]int64) (offsets []int64) {
+	offsets = Make[int64](len(counts[0]) + 1)
 	var end int64
-	for node := range nodes {
-		for _, cursor := range cursors {
+	for node := range counts[0] {
+		for _, cursor := range counts {
 			cursor[node], end = end, end+cursor[node]
 		}
 		offsets[node+1] = end
 	}
-	return offsets, cursors
+	return offsets
 }
+
+// smallEdge is the largest edge that an incidence copies to each of its nodes.
+// Fetching a larger one from wherever it lies is a small part of the work on it.
+const smallEdge = 5
 
 // An incidence lists the edges at each node, in the order of the network.
 type incidence struct {
-	layers  []network.Layer
-	offsets []int64
-	// ids holds a layer's index above bit edgeBits, and the edge's below.
-	ids []int64
+	layers []network.Layer
+	// small has an entry for each pair of nodes in each small edge: unsorted, with repeats.
+	small network.Matrix
+	// large holds, from offsets[node], a layer's index above bit edgeBits and a large edge's below.
+	offsets, large []int64
 }
 
 const edgeBits = 40
 
 func newIncidence(n *network.Network) *incidence {
-	items := 0
+	items, weighted := 0, false
 	for i := range n.Layers {
-		items += len(n.Layers[i].Members)
+		items, weighted = items+len(n.Layers[i].Members), weighted || n.Layers[i].Weights != nil
 	}
 	// A part is a run of the edges of all layers in turn, so the order is the same for any number of parts.
 	edges, parts := n.Edges(), sortParts(items, n.Nodes)
-	eachRun := func(part int, visit func(layer, lo, hi int)) {
-		lo, hi := edges*part/parts, edges*(part+1)/parts
-		for i := range n.Layers {
-			size := n.Layers[i].Edges()
-			visit(i, max(lo, 0), min(hi, size))
-			lo, hi = lo-size, hi-size
-		}
+	eachRun := func(visit func(part, layer, lo, hi int)) {
+		parallel.Each(parts, func(_, part int) {
+			lo, hi := edges*part/parts, edges*(part+1)/parts
+			for i := range n.Layers {
+				size := n.Layers[i].Edges()
+				visit(part, i, max(lo, 0), min(hi, size))
+				lo, hi = lo-size, hi-size
+			}
+		})
 	}
-	offsets, cursors := placeByNode(n.Nodes, parts, func(part int, counts []int64) {
-		eachRun(part, func(layer, lo, hi int) {
-			for e := lo; e < hi; e++ {
-				for _, node := range n.Layers[layer].Edge(e) {
-					counts[node]++
-				}
+	small, large := newCounts(n.Nodes, parts), newCounts(n.Nodes, parts)
+	eachRun(func(part, layer, lo, hi int) {
+		for e := lo; e < hi; e++ {
+			edge := n.Layers[layer].Edge(e)
+			counts, each := small[part], int64(len(edge)-1)
+			if len(edge) > smallEdge {
+				counts, each = large[part], 1
 			}
-		})
-	})
-	ids := Make[int64](items)
-	parallel.Each(parts, func(_, part int) {
-		cursor := cursors[part]
-		eachRun(part, func(layer, lo, hi int) {
-			for e := lo; e < hi; e++ {
-				for _, node := range n.Layers[layer].Edge(e) {
-					ids[cursor[node]] = int64(layer)<<edgeBits | int64(e)
-					cursor[node]++
-				}
+			for _, node := range edge {
+				counts[node] += each
 			}
-		})
+		}
 	})
-	return &incidence{n.Layers, offsets, ids}
+	in := &incidence{layers: n.Layers, small: network.Matrix{Offsets: place(small)}, offsets: place(large)}
+	in.small.Columns, in.large = Make[int32](int(in.small.Offsets[n.Nodes])), Make[int64](int(in.offsets[n.Nodes]))
+	if weighted {
+		in.small.Values = Make[float64](len(in.small.Columns))
+	}
+	eachRun(func(part, layer, lo, hi int) { in.add(layer, lo, hi, small[part], large[part]) })
+	return in
 }
 
-func (in *incidence) at(node int) []int64 { return in.ids[in.offsets[node]:in.offsets[node+1]] }
+// add writes a run of edges at the cursors.
+func (in *incidence) add(index, lo, hi int, small, large []int64) {
+	layer, columns, values := &in.layers[index], in.small.Columns, in.small.Values
+	for e := lo; e < hi; e++ {
+		edge := layer.Edge(e)
+		if len(edge) > smallEdge {
+			for _, node := range edge {
+				in.large[large[node]] = int64(index)<<edgeBits | int64(e)
+				large[node]++
+			}
+			continue
+		}
+		for i, node := range edge {
+			at := small[node]
+			small[node] += int64(len(edge) - 1)
+			row := columns[at:][:len(edge)-1]
+			for j := range row {
+				row[j] = edge[j+int(uint(i-j-1)>>63)] // Members from i on move up by one, without a branch.
+			}
+			for j := 0; values != nil && j < len(row); j++ {
+				values[at+int64(j)] = layer.Weight(e)
+			}
+		}
+	}
+}
 
-func (in *incidence) edge(id int64) (*network.Layer, int) {
-	return &in.layers[id>>edgeBits], int(id & (1<<edgeBits - 1))
+// each visits the columns that add to a row, in groups: with a weight for each,
+// or else with one for all. The row's own node may be among them.
+func (in *incidence) each(row int, visit func(columns []int32, weights []float64, weight float64)) {
+	if lo, hi := in.small.Offsets[row], in.small.Offsets[row+1]; in.small.Values == nil {
+		visit(in.small.Columns[lo:hi], nil, 1)
+	} else {
+		visit(in.small.Columns[lo:hi], in.small.Values[lo:hi], 0)
+	}
+	for _, id := range in.large[in.offsets[row]:in.offsets[row+1]] {
+		layer, e := &in.layers[id>>edgeBits], int(id&(1<<edgeBits-1))
+		visit(layer.Edge(e), nil, layer.Weight(e))
+	}
 }
 
 // isSortedGraph reports whether the edges are pairs that rise, in rising order.
@@ -111,13 +154,15 @@ const (
 func pairMatrix(nodes int, layer *network.Layer, way direction) *network.Matrix {
 	edges := layer.Edges()
 	parts := sortParts(edges, nodes)
-	offsets, cursors := placeByNode(nodes, parts, func(part int, counts []int64) {
-		ends := layer.Members[edges*part/parts*2 : edges*(part+1)/parts*2]
+	cursors := newCounts(nodes, parts)
+	parallel.Each(parts, func(_, part int) {
+		counts, ends := cursors[part], layer.Members[edges*part/parts*2:edges*(part+1)/parts*2]
 		for at := 0; at < len(ends); at += 2 {
 			counts[ends[at]] += int64(way & forwards)
 			counts[ends[at+1]] += int64(way / backwards)
 		}
 	})
+	offsets := place(cursors)
 	columns := Make[int32](int(offsets[nodes]))
 	var values []float64
 	if layer.Weights != nil {

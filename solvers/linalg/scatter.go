@@ -33,20 +33,21 @@ func scatterAVX2[T Float](dst, src []T, layer *network.Layer) {
 		if layer.Weights != nil {
 			weights, step = layer.Weights[lo:hi], 8
 		}
+		spare := (edges - hi) * size
 		if size > 0 {
 			members = members[lo*size : hi*size]
 		} else {
-			offsets = layer.Offsets[lo : hi+1]
+			offsets, spare = layer.Offsets[lo:hi+1], len(members)-int(layer.Offsets[hi])
 		}
-		switch small, ahead := 2 <= size && size <= 4, prefetchDistance(src, (edges-hi)*size); {
+		switch small, ahead := 2 <= size && size <= 4, prefetchDistance(src, spare); {
 		case small && vector:
 			scatterSmallVectorAVX2(view[float64](dst), view[float64](src), members, size, weights, step, ahead)
 		case small:
 			scatterSmallPanelAVX2(view[float32](dst), view[float32](src), members, size, weights, step, ahead)
 		case vector:
-			scatterAnyVectorAVX2(view[float64](dst), view[float64](src), members, size, offsets, hi-lo, weights, step)
+			scatterAnyVectorAVX2(view[float64](dst), view[float64](src), members, size, offsets, hi-lo, weights, step, ahead)
 		default:
-			scatterAnyPanelAVX2(view[float32](dst), view[float32](src), members, size, offsets, hi-lo, weights, step)
+			scatterAnyPanelAVX2(view[float32](dst), view[float32](src), members, size, offsets, hi-lo, weights, step, ahead)
 		}
 	}
 }

@@ -8,10 +8,10 @@ package linalg
 func scatterSmallVectorAVX2(dst []float64, src []float64, members []int32, size int, weights []float64, step int, ahead int)
 
 //go:noescape
-func scatterAnyVectorAVX2(dst []float64, src []float64, members []int32, size int, offsets []int64, edges int, weights []float64, step int)
+func scatterAnyVectorAVX2(dst []float64, src []float64, members []int32, size int, offsets []int64, edges int, weights []float64, step int, ahead int)
 
 //go:noescape
 func scatterSmallPanelAVX2(dst []float32, src []float32, members []int32, size int, weights []float64, step int, ahead int)
 
 //go:noescape
-func scatterAnyPanelAVX2(dst []float32, src []float32, members []int32, size int, offsets []int64, edges int, weights []float64, step int)
+func scatterAnyPanelAVX2(dst []float32, src []float32, members []int32, size int, offsets []int64, edges int, weights []float64, step int, ahead int)

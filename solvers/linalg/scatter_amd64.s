@@ -282,9 +282,9 @@ near4Flush:
 	VZEROUPPER
 	RET
 
-// func scatterAnyVectorAVX2(dst []float64, src []float64, members []int32, size int, offsets []int64, edges int, weights []float64, step int)
-// Requires: AVX, FMA3
-TEXT ·scatterAnyVectorAVX2(SB), NOSPLIT, $0-144
+// func scatterAnyVectorAVX2(dst []float64, src []float64, members []int32, size int, offsets []int64, edges int, weights []float64, step int, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scatterAnyVectorAVX2(SB), NOSPLIT, $0-152
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ members_base+48(FP), DX
@@ -293,6 +293,8 @@ TEXT ·scatterAnyVectorAVX2(SB), NOSPLIT, $0-144
 	MOVQ edges+104(FP), DI
 	MOVQ step+136(FP), R8
 	XORQ R10, R10
+	MOVQ ahead+144(FP), R12
+	LEAQ (DX)(R12*4), R12
 
 edge:
 	MOVQ  R10, R9
@@ -309,16 +311,19 @@ marked:
 	ADDQ   R8, SI
 	VXORPS X1, X1, X1
 	MOVQ   R9, R11
-	LEAQ   -1(R10), R12
-	CMPQ   R11, R12
+	LEAQ   -1(R10), R13
+	CMPQ   R11, R13
 	JG     sumDone
 
 sum:
-	MOVL   (DX)(R11*4), R13
-	VADDSD (CX)(R13*8), X1, X1
-	ADDQ   $+1, R11
-	CMPQ   R11, R12
-	JLE    sum
+	MOVL       (R12)(R11*4), R14
+	PREFETCHT0 (CX)(R14*8)
+	PREFETCHT0 (AX)(R14*8)
+	MOVL       (DX)(R11*4), R14
+	VADDSD     (CX)(R14*8), X1, X1
+	ADDQ       $+1, R11
+	CMPQ       R11, R13
+	JLE        sum
 
 sumDone:
 	LEAQ -1(R10), R11
@@ -326,11 +331,11 @@ sumDone:
 	JG   spreadDone
 
 spread:
-	MOVL        (DX)(R9*4), R12
-	VSUBSD      (CX)(R12*8), X1, X2
-	VMOVSD      (AX)(R12*8), X3
+	MOVL        (DX)(R9*4), R13
+	VSUBSD      (CX)(R13*8), X1, X2
+	VMOVSD      (AX)(R13*8), X3
 	VFMADD231SD X0, X2, X3
-	VMOVSD      X3, (AX)(R12*8)
+	VMOVSD      X3, (AX)(R13*8)
 	ADDQ        $+1, R9
 	CMPQ        R9, R11
 	JLE         spread
@@ -661,9 +666,9 @@ near4Flush:
 	VZEROUPPER
 	RET
 
-// func scatterAnyPanelAVX2(dst []float32, src []float32, members []int32, size int, offsets []int64, edges int, weights []float64, step int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·scatterAnyPanelAVX2(SB), NOSPLIT, $0-144
+// func scatterAnyPanelAVX2(dst []float32, src []float32, members []int32, size int, offsets []int64, edges int, weights []float64, step int, ahead int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·scatterAnyPanelAVX2(SB), NOSPLIT, $0-152
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ members_base+48(FP), DX
@@ -672,6 +677,8 @@ TEXT ·scatterAnyPanelAVX2(SB), NOSPLIT, $0-144
 	MOVQ edges+104(FP), DI
 	MOVQ step+136(FP), R8
 	XORQ R10, R10
+	MOVQ ahead+144(FP), R12
+	LEAQ (DX)(R12*4), R12
 
 edge:
 	MOVQ  R10, R9
@@ -690,17 +697,21 @@ marked:
 	ADDQ         R8, SI
 	VXORPS       Y1, Y1, Y1
 	MOVQ         R9, R11
-	LEAQ         -1(R10), R12
-	CMPQ         R11, R12
+	LEAQ         -1(R10), R13
+	CMPQ         R11, R13
 	JG           sumDone
 
 sum:
-	MOVL   (DX)(R11*4), R13
-	SHLQ   $0x02, R13
-	VADDPS (CX)(R13*8), Y1, Y1
-	ADDQ   $+1, R11
-	CMPQ   R11, R12
-	JLE    sum
+	MOVL       (R12)(R11*4), R14
+	SHLQ       $0x02, R14
+	PREFETCHT0 (CX)(R14*8)
+	PREFETCHT0 (AX)(R14*8)
+	MOVL       (DX)(R11*4), R14
+	SHLQ       $0x02, R14
+	VADDPS     (CX)(R14*8), Y1, Y1
+	ADDQ       $+1, R11
+	CMPQ       R11, R13
+	JLE        sum
 
 sumDone:
 	LEAQ -1(R10), R11
@@ -708,12 +719,12 @@ sumDone:
 	JG   spreadDone
 
 spread:
-	MOVL        (DX)(R9*4), R12
-	SHLQ        $0x02, R12
-	VSUBPS      (CX)(R12*8), Y1, Y2
-	VMOVUPS     (AX)(R12*8), Y3
+	MOVL        (DX)(R9*4), R13
+	SHLQ        $0x02, R13
+	VSUBPS      (CX)(R13*8), Y1, Y2
+	VMOVUPS     (AX)(R13*8), Y3
 	VFMADD231PS Y0, Y2, Y3
-	VMOVUPS     Y3, (AX)(R12*8)
+	VMOVUPS     Y3, (AX)(R13*8)
 	ADDQ        $+1, R9
 	CMPQ        R9, R11
 	JLE         spread

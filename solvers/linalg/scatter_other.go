@@ -8,7 +8,7 @@ func scatterSmallVectorAVX2(dst []float64, src []float64, members []int32, size 
 	panic("no assembly")
 }
 
-func scatterAnyVectorAVX2(dst []float64, src []float64, members []int32, size int, offsets []int64, edges int, weights []float64, step int) {
+func scatterAnyVectorAVX2(dst []float64, src []float64, members []int32, size int, offsets []int64, edges int, weights []float64, step int, ahead int) {
 	panic("no assembly")
 }
 
@@ -16,6 +16,6 @@ func scatterSmallPanelAVX2(dst []float32, src []float32, members []int32, size i
 	panic("no assembly")
 }
 
-func scatterAnyPanelAVX2(dst []float32, src []float32, members []int32, size int, offsets []int64, edges int, weights []float64, step int) {
+func scatterAnyPanelAVX2(dst []float32, src []float32, members []int32, size int, offsets []int64, edges int, weights []float64, step int, ahead int) {
 	panic("no assembly")
 }

@@ -41,14 +41,16 @@ func similarity(n *network.Network) *network.Matrix {
 		return pairMatrix(n.Nodes, &n.Layers[0], forwards|backwards)
 	}
 	index := newIncidence(n)
-	cuts := cutRows(index.offsets, entryGrain/8)
-	mergers := make([]*rowMerger, parallel.Workers(len(cuts)-1))
+	// A task has about entryGrain entries, if the rows are even.
+	grain := 1 + int(float64(n.Nodes)*entryGrain/float64(SimilarityEntries(n)+int64(n.Nodes)+1))
+	tasks := parallel.Chunks(n.Nodes, grain)
+	mergers := make([]*rowMerger, parallel.Workers(tasks))
 	eachRow := func(visit func(m *rowMerger, row int)) {
-		parallel.Each(len(cuts)-1, func(worker, task int) {
+		parallel.Each(tasks, func(worker, task int) {
 			if mergers[worker] == nil {
 				mergers[worker] = newRowMerger(index, n.Nodes)
 			}
-			for row := cuts[task]; row < cuts[task+1]; row++ {
+			for row := task * grain; row < min(n.Nodes, (task+1)*grain); row++ {
 				visit(mergers[worker], row)
 			}
 		})
@@ -85,15 +87,16 @@ func newRowMerger(index *incidence, nodes int) *rowMerger {
 func (m *rowMerger) count(row int) (entries int64) {
 	lastRow, stamp := m.lastRow, int32(row+1)
 	lastRow[row] = stamp
-	for _, id := range m.at(row) {
-		layer, e := m.edge(id)
-		for _, column := range layer.Edge(e) {
+	m.each(row, func(columns []int32, _ []float64, _ float64) {
+		var fresh int64
+		for _, column := range columns {
 			if lastRow[column] != stamp {
-				entries++
+				fresh++
 			}
 			lastRow[column] = stamp
 		}
-	}
+		entries += fresh
+	})
 	return entries
 }
 
@@ -101,17 +104,18 @@ func (m *rowMerger) count(row int) (entries int64) {
 func (m *rowMerger) fill(row int, columns []int32, values []float64) {
 	sums, present := m.sums, m.present
 	dense := len(columns) >= len(present)/4
-	for _, id := range m.at(row) {
-		layer, e := m.edge(id)
-		weight := layer.Weight(e)
-		for _, column := range layer.Edge(e) {
+	m.each(row, func(columns []int32, weights []float64, weight float64) {
+		for i, column := range columns {
+			if weights != nil {
+				weight = weights[i]
+			}
 			sums[column] += weight
 			present[column>>6] |= 1 << (column & 63)
-			if !dense {
-				m.words[column>>12] |= 1 << (column >> 6 & 63)
-			}
 		}
-	}
+		for i := 0; !dense && i < len(columns); i++ {
+			m.words[columns[i]>>12] |= 1 << (columns[i] >> 6 & 63)
+		}
+	})
 	sums[row] = 0
 	present[row>>6] &^= 1 << (row & 63)
 	switch found := columns[:0]; {
@@ -127,12 +131,11 @@ func (m *rowMerger) fill(row int, columns []int32, values []float64) {
 		}
 		clear(m.words)
 	default:
-		for _, id := range m.at(row) {
-			layer, e := m.edge(id)
-			for _, column := range layer.Edge(e) {
+		m.each(row, func(columns []int32, _ []float64, _ float64) {
+			for _, column := range columns {
 				found, m.words[column>>12] = m.drain(found, int(column>>6)), 0
 			}
-		}
+		})
 		slices.Sort(found)
 	}
 	for i, column := range columns {

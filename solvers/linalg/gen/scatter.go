@@ -105,11 +105,14 @@ func scatterSmall(k rowKind) {
 	}
 }
 
-// scatterAny takes one or more edges of any size: those that offsets marks or, if it is nil, of one size.
+// scatterAny takes one or more edges of any size: those that offsets marks or, if it is
+// nil, of one size. It prefetches for the member that lies ahead members on, which must exist.
 func scatterAny(k rowKind) {
-	kernel("scatterAny"+k.name+"AVX2", fmt.Sprintf("func(dst, src []%s, members []int32, size int, offsets []int64, edges int, weights []float64, step int)", k.goType))
+	kernel("scatterAny"+k.name+"AVX2", fmt.Sprintf("func(dst, src []%s, members []int32, size int, offsets []int64, edges int, weights []float64, step, ahead int)", k.goType))
 	dst, src, members, offsets, weights := base("dst"), base("src"), base("members"), base("offsets"), base("weights")
 	edges, step, start, end, at := integer("edges"), integer("step"), GP64(), counter(), GP64()
+	ahead := integer("ahead")
+	LEAQ(element(members, ahead, 4), ahead)
 	Label("edge")
 	MOVQ(end, start)
 	ADDQ(integer("size"), end)
@@ -121,7 +124,12 @@ func scatterAny(k rowKind) {
 	Label("marked")
 	weight, sum := k.nextWeight(weights, step), zeros(1, k.register)[0]
 	MOVQ(start, at)
-	stride("sum", at, end, 1, func() { k.add(element(src, k.index(element(members, at, 4)), 8), sum, sum) })
+	stride("sum", at, end, 1, func() {
+		later := k.index(element(ahead, at, 4))
+		PREFETCHT0(element(src, later, 8))
+		PREFETCHT0(element(dst, later, 8))
+		k.add(element(src, k.index(element(members, at, 4)), 8), sum, sum)
+	})
 	stride("spread", start, end, 1, func() {
 		node, rest := k.index(element(members, start, 4)), k.register()
 		k.sub(element(src, node, 8), sum, rest)
