@@ -11,9 +11,6 @@ import (
 	"github.com/coterie/coterie/solvers/linalg"
 )
 
-// margin lifts the edge above the fluctuations of the largest noise eigenvalue.
-const margin = 1.05
-
 // NoiseEdge estimates the magnitude that chance alone gives the eigenvalues of
 // S W S, where S has the diagonal scale, or is the identity for nil. For an
 // unweighted sparse graph with even degrees d it is 2.1 sqrt(d). It allows for
@@ -53,6 +50,8 @@ type moments struct {
 	weightUnit, scaleUnit float64
 	// third is the trace of the noise's cube: hyperedges hold triangles.
 	third float64
+	// sum adds up the entries of the pairs.
+	sum float64
 	// firsts holds the sum and the sum of squares of each row of one layer, and seconds of each column.
 	firsts, seconds [][2]float64
 }
@@ -92,11 +91,13 @@ func (m *moments) addPairs(rows, columns []float64, layer *network.Layer, symmet
 	}
 	deviation := func(sum, squares float64) float64 { return max(0, squares-sum*sum/float64(len(rows))) }
 	for i, first := range firsts {
-		if second := seconds[i]; symmetric {
+		if m.sum += first[0]; symmetric {
+			second := seconds[i]
+			m.sum += second[0]
 			rows[i] += deviation(first[0]+second[0], first[1]+second[1])
 		} else {
 			rows[i] += deviation(first[0], first[1])
-			columns[i] += deviation(second[0], second[1])
+			columns[i] += deviation(seconds[i][0], seconds[i][1])
 		}
 	}
 }
@@ -120,7 +121,8 @@ func (m *moments) addHyperedges(variances []float64, layer *network.Layer) {
 
 // edge is the end of the spectrum of noise whose entry (i, j) has the variance
 // v_i v_j / sum(v), which is the least over t of sqrt(mean(1 / (1 - v t)) / t) with
-// the mean weighted by v (Nadakuditi and Newman, 2013), plus the skew.
+// the mean weighted by v (Nadakuditi and Newman, 2013), plus the skew, plus the
+// mean entry, by which the missing diagonal shifts every eigenvalue.
 func (m *moments) edge(variances []float64) float64 {
 	total := floats.Sum(variances)
 	if total == 0 {
@@ -143,5 +145,8 @@ func (m *moments) edge(variances []float64) float64 {
 		}
 		least = next
 	}
-	return margin * (math.Sqrt(least) + m.third/total) * m.weightUnit * m.scaleUnit * m.scaleUnit
+	// The margin clears the Tracy-Widom fluctuations of the outermost eigenvalue.
+	n := float64(len(variances))
+	margin := 1 + max(0.05, 1.5*math.Pow(n, -2.0/3))
+	return (margin*(math.Sqrt(least)+m.third/total) + math.Abs(m.sum)/(n*n)) * m.weightUnit * m.scaleUnit * m.scaleUnit
 }

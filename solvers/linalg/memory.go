@@ -14,15 +14,8 @@ type number interface {
 	Float | int | int32 | int64
 }
 
-// Make is make([]T, n), on huge pages where the array is large and the system
-// has them. They cost less to touch first and to read at random.
-func Make[T any](n int) []T {
-	s := make([]T, n)
-	if bytes := n * sizeOf[T](); bytes >= 2<<20 {
-		adviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), bytes))
-	}
-	return s
-}
+// Make is parallel.Make.
+func Make[T any](n int) []T { return parallel.Make[T](n) }
 
 func sizeOf[T any]() int {
 	var zero T

@@ -1,5 +1,5 @@
 //go:build !linux
 
-package linalg
+package parallel
 
 func adviseHuge([]byte) {}
