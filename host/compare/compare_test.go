@@ -73,7 +73,7 @@ func noted(r *result.Result, words string) bool {
 
 func TestOppositeBlocksDifferFromTheSecondDimensionOn(t *testing.T) {
 	t.Chdir(t.TempDir())
-	r := run(t, manifest.Compare{Networks: []manifest.Data{drawn(t, "a/net.csv", assortative, 1, 0), drawn(t, "b/net.csv", disassortative, 2, 0)}})
+	r := run(t, manifest.Compare{Networks: []manifest.Data{drawn(t, "a/net.csv", assortative, 3, 0), drawn(t, "b/net.csv", disassortative, 4, 0)}})
 	if *r.PValue != .001 || *r.Statistic != r.S.Values[1] || *r.Effect <= 0 || !strings.HasPrefix(r.Answer, "The two networks differ (p = 0.001, effect") {
 		t.Errorf("got %q, with S %v", r.Answer, r.S.Values)
 	}
