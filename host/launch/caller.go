@@ -31,6 +31,8 @@ type Entry struct {
 	framework.Description
 	// Plugin names the program that serves the component. It is empty for a built-in one.
 	Plugin string `json:"plugin,omitempty"`
+	// Path is where that plugin lies. Results leave it out, since they travel.
+	Path string `json:"-"`
 	// Digest covers all of that plugin's files.
 	Digest string `json:"digest,omitempty"`
 }

@@ -79,12 +79,12 @@ func (c *catalogue) refresh(ctx context.Context, plugin *Plugin) error {
 	if err != nil {
 		return framework.Refuse("%s cannot be read: %w; restore it, or run \"coterie plugin remove %s\"", plugin.title(), err, plugin.Name)
 	}
-	if digest != plugin.Digest {
+	if changed := plugin.packagesChanged(); digest != plugin.Digest || changed != plugin.PackagesChanged {
 		components, err := c.describe(ctx, plugin)
 		if err != nil {
 			return err
 		}
-		plugin.Digest, plugin.Components = digest, components
+		plugin.Digest, plugin.PackagesChanged, plugin.Components = digest, changed, components
 		if slices.Contains(c.listed, plugin) {
 			// A list that cannot be written costs only another description next time.
 			_ = plugin.save()
@@ -172,7 +172,7 @@ func (p *Plugin) index(name string) int {
 }
 
 func (p *Plugin) entry(component framework.Description) Entry {
-	return Entry{Description: component, Plugin: p.Name, Digest: p.Digest}
+	return Entry{Description: component, Plugin: p.Name, Path: p.Path, Digest: p.Digest}
 }
 
 func clash(plugin *Plugin, others []*Plugin) error {

@@ -114,6 +114,18 @@ func writePrivate(content []byte, names ...string) (path string, err error) {
 	return path, os.Rename(file.Name(), path)
 }
 
+// Unpack gives a script that the binary holds a place in the user's private folder, from which it can be added.
+func Unpack(scripts fs.FS, name string) (path string, err error) {
+	script, err := fs.ReadFile(scripts, name)
+	if err != nil {
+		return "", err
+	}
+	return writePrivate(script, "scripts", name)
+}
+
+// ErrNotAdded is wrapped by the error for a plugin that is not on the user's list.
+var ErrNotAdded = errors.New("no such plugin")
+
 // Remove takes a plugin off the user's list, and leaves its files alone.
 func Remove(name string) error {
 	path, err := home(listFolder, name+".json")
@@ -124,7 +136,7 @@ func Remove(name string) error {
 		err = os.Remove(path)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return framework.Refuse("no plugin %q has been added; see \"coterie plugin list\"", name)
+		return framework.Refuse("%w: %q", ErrNotAdded, name)
 	}
 	return err
 }

@@ -88,8 +88,8 @@ func TestAddedPluginIsDescribedWithoutALaunchUntilItChanges(t *testing.T) {
 	}
 	_, err := newPool(t, Options{}).Describe(t.Context(), "first")
 	wantRefusal(t, err, `no component "first"`)
-	wantRefusal(t, Remove("mine"), `no plugin "mine"`)
-	wantRefusal(t, Remove("../plugins/mine"), "no plugin")
+	wantRefusal(t, Remove("mine"), `no such plugin: "mine"`)
+	wantRefusal(t, Remove("../plugins/mine"), "no such plugin")
 }
 
 func TestClashNamesBoth(t *testing.T) {

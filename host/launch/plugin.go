@@ -19,9 +19,10 @@ type Plugin struct {
 	Path string `json:"path"`
 	// Python is the interpreter of a Python plugin, and else empty.
 	Python string `json:"python,omitempty"`
-	// Digest covers the files that gave Components.
-	Digest     string                  `json:"digest"`
-	Components []framework.Description `json:"components"`
+	// Digest and PackagesChanged are the state of the files and the interpreter that gave Components.
+	Digest          string                  `json:"digest"`
+	PackagesChanged int64                   `json:"packages_changed,omitempty"`
+	Components      []framework.Description `json:"components"`
 }
 
 // Locate finds the plugin at path, and runs nothing. Python, which may be empty, is the interpreter for a Python one.

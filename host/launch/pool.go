@@ -97,6 +97,9 @@ func (p *Pool) Ready(ctx context.Context, name string, threads int) error {
 // Add runs a plugin to learn its components, and puts it on the user's list.
 func (p *Pool) Add(ctx context.Context, plugin *Plugin) error { return p.catalogue.add(ctx, plugin) }
 
+// ListFault says what part of the user's list could not be read, or is nil. The rest of it works.
+func (p *Pool) ListFault() error { return p.catalogue.listFault }
+
 // Close ends every process. Shared networks stay valid until they are released.
 func (p *Pool) Close() {
 	p.mu.Lock()
