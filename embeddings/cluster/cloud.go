@@ -47,10 +47,10 @@ func (c cloud) size() int          { return len(c.rows) }
 func (c cloud) dim() int           { return c.points.Dim }
 func (c cloud) at(i int) []float64 { return c.points.Row(int(c.rows[i])) }
 
-// sample is so many of the points, or all when there are no more. It takes one
+// sample is so many of the points, or all when there are hardly more. It takes one
 // from each of as many runs of rows, which keeps them in memory order.
 func (c cloud) sample(size int, rng *rand.Rand) cloud {
-	if c.size() <= size {
+	if c.size() <= size+size/4 {
 		return c
 	}
 	rows := make([]int32, size)

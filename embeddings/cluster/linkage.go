@@ -27,7 +27,7 @@ type Linkage struct {
 	Seed uint64
 }
 
-// Cluster labels the points. It links at most 3,072 of them, or 2 K; any other
+// Cluster labels the points. Of more than 3,840 it links 3,072, or 2 K; any other
 // follows the nearest of those, and the dendrogram is then nil. Its leaves are
 // the points off the origin. K is chosen by the silhouette.
 func (l Linkage) Cluster(ctx context.Context, points *network.Points) (network.Labels, Dendrogram, error) {
