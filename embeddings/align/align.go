@@ -6,6 +6,7 @@
 package align
 
 import (
+	"context"
 	"math/rand/v2"
 	"slices"
 
@@ -27,7 +28,8 @@ const (
 
 // An Aligner matches two samples of points whose rows do not correspond. It
 // seeks the map with the least maximum mean discrepancy under a Gaussian kernel.
-// The search runs on sketches, so its cost is linear in the number of points.
+// The search runs on sketches, so its cost is linear in the number of points. That
+// of a rotation rises steeply with the dimension, to seconds at 20.
 type Aligner struct {
 	// Method defaults to Rotation.
 	Method Method
@@ -38,7 +40,8 @@ type Aligner struct {
 
 // Align is the map that takes y into the frame of x. Both need at least one
 // point, one dimension, and eigenvalues of the same signs in the same order.
-func (a Aligner) Align(x, y *network.Points, rng *rand.Rand) Map {
+// When ctx ends it gives the best map so far.
+func (a Aligner) Align(ctx context.Context, x, y *network.Points, rng *rand.Rand) Map {
 	shape := shapeOf(x)
 	if a.Method == Median {
 		return shape.medianSigns(x, y)
@@ -48,9 +51,9 @@ func (a Aligner) Align(x, y *network.Points, rng *rand.Rand) Map {
 	if a.Method == Signs || !shape.turns() {
 		return coarse.flips()[0].Map
 	}
-	best := coarse.search(rng)
+	best := coarse.search(ctx, rng)
 	fine := newOverlap(shape, fixed, moving, fineCells(x.Dim, min(x.Rows, y.Rows)))
-	return fine.climb(best, polishSteps).Map
+	return fine.climb(ctx, best, polishSteps).Map
 }
 
 // Procrustes is the map that takes each row of y nearest to the same row of x,

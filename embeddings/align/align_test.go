@@ -49,7 +49,7 @@ func TestPolarAgreesWithTheSingularValueDecomposition(t *testing.T) {
 
 func TestNearestIsOrthogonalForSingularMaps(t *testing.T) {
 	for _, m := range []Map{make(Map, 9), {1, 1, 1, 1, 1, 1, 1, 1, 1}, {0, 1, 0, 0, 0, 0, 0, 0, -1e-12}} {
-		got := m.Nearest(3, false)
+		got := m.Nearest(false)
 		if product := got.times(got.Inverse(), 3); !floats.EqualApprox(product, Identity(3), 1e-9) {
 			t.Errorf("%v gave %v, whose square is %v", m, got, product)
 		}
@@ -69,7 +69,7 @@ func TestRotationUndoesAnAllowedMap(t *testing.T) {
 			centres := &network.Points{Rows: dim + 1, Dim: dim, Coords: gaussians(rng, (dim+1)*dim), Values: c.values, Halves: c.halves}
 			hidden := shapeOf(centres).nearest(gaussians(rng, dim*dim), Identity(dim))
 			x, y := scattered(rng, centres, 420, 0.1), hidden.Apply(scattered(rng, centres, 840, 0.1))
-			found := Aligner{Bandwidth: bandwidthFor(dim)}.Align(x, y, rng)
+			found := Aligner{Bandwidth: bandwidthFor(dim)}.Align(t.Context(), x, y, rng)
 			if miss := floats.Distance(found.Apply(hidden.Apply(centres)).Coords, centres.Coords, math.Inf(1)); miss > 0.1 {
 				t.Errorf("%v, seed %d: a centre is %.3f from its place", c, seed, miss)
 			}
@@ -83,7 +83,7 @@ func TestMapsKeepSignsApartAndHalvesTogether(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	x := &network.Points{Rows: 2, Dim: 2, Coords: []float64{1, 0, 2, 0}, Values: []float64{1, -1}}
 	swapped := &network.Points{Rows: 2, Dim: 2, Coords: []float64{0, 1, 0, 2}, Values: x.Values}
-	for _, m := range []Map{Aligner{Bandwidth: 1}.Align(x, swapped, rng), Procrustes(x, swapped)} {
+	for _, m := range []Map{Aligner{Bandwidth: 1}.Align(t.Context(), x, swapped, rng), Procrustes(x, swapped)} {
 		if m[1] != 0 || m[2] != 0 {
 			t.Errorf("%v mixes a positive column with a negative one", m)
 		}
@@ -91,7 +91,7 @@ func TestMapsKeepSignsApartAndHalvesTogether(t *testing.T) {
 	left := &network.Points{Rows: 1, Dim: 2, Coords: []float64{2, 1}, Halves: true}
 	mirrored := &network.Points{Rows: 1, Dim: 2, Coords: []float64{-2, 1}, Halves: true}
 	for _, method := range []Method{Median, Signs, Rotation} {
-		if m := (Aligner{method, 1}).Align(left, mirrored, rng); !floats.EqualApprox(m, Map{-1, 0, 0, -1}, 1e-12) {
+		if m := (Aligner{method, 1}).Align(t.Context(), left, mirrored, rng); !floats.EqualApprox(m, Map{-1, 0, 0, -1}, 1e-12) {
 			t.Errorf("%s: got %v, want both halves flipped", method, m)
 		}
 	}
@@ -100,7 +100,7 @@ func TestMapsKeepSignsApartAndHalvesTogether(t *testing.T) {
 func TestBestSignsSucceedWhereMediansFail(t *testing.T) {
 	x := &network.Points{Rows: 5, Dim: 1, Coords: []float64{-1, -1, 0.01, 0.2, 5}}
 	y := &network.Points{Rows: 5, Dim: 1, Coords: []float64{-1, -1, -0.01, 0.2, 5}}
-	if byMedian, best := (Aligner{Median, 1}).Align(x, y, nil), (Aligner{Signs, 1}).Align(x, y, nil); byMedian[0] != -1 || best[0] != 1 {
+	if byMedian, best := (Aligner{Median, 1}).Align(t.Context(), x, y, nil), (Aligner{Signs, 1}).Align(t.Context(), x, y, nil); byMedian[0] != -1 || best[0] != 1 {
 		t.Errorf("medians gave %v and the best signs %v, want -1 and 1", byMedian, best)
 	}
 }

@@ -22,9 +22,12 @@ func Identity(dim int) Map {
 	return m
 }
 
+// Dim is the dimension of the points that m takes.
+func (m Map) Dim() int { return int(math.Sqrt(float64(len(m)))) }
+
 // Inverse undoes an orthogonal map.
 func (m Map) Inverse() Map {
-	dim := int(math.Sqrt(float64(len(m))))
+	dim := m.Dim()
 	inverse := make(Map, len(m))
 	for at, v := range m {
 		inverse[at%dim*dim+at/dim] = v
@@ -54,7 +57,8 @@ func (m Map) times(rows []float64, dim int) []float64 {
 
 // Nearest is the orthogonal map nearest to m. Where m is singular, it keeps as
 // near to the identity as it can.
-func (m Map) Nearest(dim int, halves bool) Map {
+func (m Map) Nearest(halves bool) Map {
+	dim := m.Dim()
 	return shapeOf(&network.Points{Dim: dim, Halves: halves}).nearest(m, Identity(dim))
 }
 

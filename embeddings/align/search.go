@@ -2,6 +2,7 @@ package align
 
 import (
 	"cmp"
+	"context"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -96,8 +97,8 @@ func (o *overlap) step(m Map) Map {
 }
 
 // climb improves a map by at most so many steps.
-func (o *overlap) climb(m Map, steps int) fit {
-	for i := range steps {
+func (o *overlap) climb(ctx context.Context, m Map, steps int) fit {
+	for i := 0; i < steps && ctx.Err() == nil; i++ {
 		next := o.step(m)
 		if floats.Distance(next, m, 2) < 1e-4 || i == steps-1 {
 			return o.rate(next)
@@ -141,20 +142,20 @@ func (o *overlap) flips() []fit {
 
 // search finds the best basin: it rates many starts, gives the best a few steps
 // each, and climbs to the top from the best of those.
-func (o *overlap) search(rng *rand.Rand) Map {
+func (o *overlap) search(ctx context.Context, rng *rand.Rand) Map {
 	flips, turns := o.flips(), o.randomTurns(rng)
 	fits := slices.Concat(flips[:min(len(flips), o.width)], turns[:min(len(turns), 2*o.width)])
 	for i := range fits {
-		fits[i] = o.climb(fits[i].Map, trialSteps)
+		fits[i] = o.climb(ctx, fits[i].Map, trialSteps)
 	}
 	fits = ranked(fits)[:min(len(fits), o.width-1)]
 	for i := range fits {
-		fits[i] = o.climb(fits[i].Map, polishSteps/2)
+		fits[i] = o.climb(ctx, fits[i].Map, polishSteps/2)
 	}
 	best := ranked(fits)[0]
 	for range 2 * o.width * min(o.width-3, 8) {
-		if f := o.climb(o.exchange(best.Map, rng), trialSteps); f.value > best.value {
-			best = o.climb(f.Map, polishSteps/2)
+		if f := o.climb(ctx, o.exchange(best.Map, rng), trialSteps); f.value > best.value {
+			best = o.climb(ctx, f.Map, polishSteps/2)
 		}
 	}
 	return best.Map
@@ -164,7 +165,7 @@ func (o *overlap) search(rng *rand.Rand) Map {
 func (o *overlap) randomTurns(rng *rand.Rand) []fit {
 	from, to := o.mean(o.moving, o.movingShares), o.mean(o.fixed, o.fixedShares)
 	// A mean well inside the bandwidth is chance, and pulls no harder than the noise.
-	pull := 10.0
+	const pull = 10
 	identity, cross := Identity(o.dim), make([]float64, o.dim*o.dim)
 	fits := make([]fit, min(24*(o.width-2)+4, 200))
 	for i := range fits {

@@ -2,6 +2,7 @@ package twosample
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/coterie/coterie/embeddings/align"
@@ -170,5 +171,30 @@ func (f frame) widen(m align.Map, pair [2]*sample) align.Map {
 			}
 		}
 	}
-	return wide.Nearest(dim, halves == 2)
+	return wide.Nearest(halves == 2)
+}
+
+// lengths replaces the columns of each sign, in each half, by each point's length
+// in them, which no rotation changes. Keeping even the first column apart would
+// not do: it turns with the chance sizes of the blocks.
+func (f frame) lengths(p *network.Points) *network.Points {
+	var signs []float64
+	for _, a := range f {
+		if !slices.Contains(signs, float64(a.sign)) {
+			signs = append(signs, float64(a.sign))
+		}
+	}
+	halves := p.Dim / len(f)
+	out := network.NewPoints(p.Rows, halves*len(signs))
+	out.Halves, out.Values = p.Halves, slices.Repeat(signs, halves)
+	for k, sign := range p.Values {
+		to := k/len(f)*len(signs) + slices.Index(signs, sign)
+		for i := range p.Rows {
+			out.Row(i)[to] += p.Row(i)[k] * p.Row(i)[k]
+		}
+	}
+	for i, square := range out.Coords {
+		out.Coords[i] = math.Sqrt(square)
+	}
+	return out
 }

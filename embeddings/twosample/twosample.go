@@ -9,11 +9,16 @@ package twosample
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/coterie/coterie/embeddings/align"
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
+
+// mostAligned is the widest frame that is aligned. The search for a wider one takes seconds.
+const mostAligned = 20
 
 // Unmatched tests whether the nodes of two networks draw their latent positions
 // from one distribution (Tang, Athreya, Sussman, Lyzinski and Priebe, 2017).
@@ -40,7 +45,11 @@ type Unmatched struct {
 
 // Compare tests every pair of samples.
 func (t Unmatched) Compare(ctx context.Context, samples []Sample) (*Result, error) {
-	return t.comparePairs(ctx, samples, 999, 120, t.judge)
+	r, err := t.comparePairs(ctx, samples, 999, 120, t.judge)
+	if err == nil && slices.Max(r.Dims) > mostAligned {
+		r.Notes = append(r.Notes, fmt.Sprintf("In more than %d dimensions only the points' lengths are compared, which misses many differences.", mostAligned))
+	}
+	return r, err
 }
 
 func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (verdict, error) {
@@ -53,13 +62,17 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 		return f.points(pair, side, rows, !t.Uncorrected)
 	}
 	x, y := take(0), take(1)
+	aligned := f
+	if len(f) > mostAligned {
+		aligned, x, y = nil, f.lengths(x), f.lengths(y)
+	}
 	seed := pairSeed(pair)
 	typical := typicalDistance(x, y)
-	turn := align.Aligner{Method: t.Align, Bandwidth: typical / 2}.Align(x, y, parallel.Stream(seed, "align", 0))
+	turn := align.Aligner{Method: t.Align, Bandwidth: typical / 2}.Align(ctx, x, y, parallel.Stream(seed, "align", 0))
 	y = turn.Apply(y)
 
 	v := t.measure(ctx, f, x, y, cmp.Or(t.Bandwidth, bandwidthOf(typical, x.Dim)), resamples, seed)
-	v.turn, v.dim = f.widen(turn, pair), len(f)
+	v.turn, v.dim = aligned.widen(turn, pair), len(f)
 	return v, nil
 }
 

@@ -137,6 +137,14 @@ func TestPairsLeaveOutColumnsInTheNoise(t *testing.T) {
 	}
 }
 
+func TestManyTiedDimensionsNeedNoAlignment(t *testing.T) {
+	many := sbmtest.Planted(880, 22, .8, .02)
+	r := compared(Unmatched{}, sampleOf(many, 22, 1), sampleOf(many, 22, 2), sampleOf(sbmtest.Planted(880, 22, .7, .025), 22, 3))
+	if r.Dims[1] != 22 || r.S[1] > r.Critical[1] || r.S[2] < r.Critical[2] || len(r.Notes) != 1 {
+		t.Errorf("in dimensions %v, S is %v and critical %v; notes %q", r.Dims, r.S, r.Critical, r.Notes)
+	}
+}
+
 func TestResultsIgnoreThreadsOrderAndCompany(t *testing.T) {
 	x, y, z := sampleOf(assortative, 3, 1), sampleOf(assortative.Sized(1500), 3, 2), sampleOf(disassortative, 3, 3)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))

@@ -8,6 +8,9 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/coterie/coterie/embeddings/ase"
+	"github.com/coterie/coterie/embeddings/dimension"
+	"github.com/coterie/coterie/embeddings/twosample"
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/host/formats"
 	"github.com/coterie/coterie/host/launch"
@@ -15,6 +18,7 @@ import (
 	"github.com/coterie/coterie/host/result"
 	"github.com/coterie/coterie/host/runner"
 	"github.com/coterie/coterie/plugins"
+	"github.com/coterie/coterie/solvers/linalg"
 	"github.com/coterie/coterie/solvers/sbm/sbmtest"
 )
 
@@ -89,6 +93,73 @@ func reportRejections(b *testing.B, test string, c sbmtest.Case) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(percentRejected(pValues), "rejected-%")
 	b.ReportMetric(100*critical/float64(len(pValues)), "critical-%")
+}
+
+// BenchmarkCompareLevelInCohorts reports the level of the matched test, and of the limit
+// laws that take over among many networks. It counts 400 pairs that share no network.
+func BenchmarkCompareLevelInCohorts(b *testing.B) {
+	model := sbmtest.Nulls()[0].Models[0].Sized(150)
+	for _, c := range []struct {
+		name     string
+		test     func(context.Context, []twosample.Sample) (*twosample.Result, error)
+		networks int
+		matched  bool
+	}{
+		{"procrustes", twosample.Matched{Options: twosample.Options{Resamples: 39}}.Compare, 2, true},
+		{"procrustes-limit", twosample.Matched{}.Compare, 8, true},
+		{"mmd-limit", twosample.Unmatched{}.Compare, 20, false},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			var pValues []float64
+			model.Matched = c.matched
+			for b.Loop() {
+				for pValues = nil; len(pValues) < 400; {
+					samples := make([]twosample.Sample, c.networks)
+					for i := range samples {
+						samples[i] = embeddedSample(b, model, 2*len(pValues)+i)
+					}
+					r, err := c.test(b.Context(), samples)
+					if err != nil {
+						b.Fatal(err)
+					}
+					for i := 0; i < c.networks; i += 2 {
+						pValues = append(pValues, r.PValues[i*c.networks+i+1])
+					}
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(percentRejected(pValues), "rejected-%")
+		})
+	}
+}
+
+func embeddedSample(b *testing.B, model sbmtest.Model, seed int) twosample.Sample {
+	n, err := model.Sample(b.Context(), uint64(seed))
+	if err != nil {
+		b.Fatal(err)
+	}
+	embedding, err := ase.ASE{Choice: dimension.Choice{Dim: len(model.Blocks)}}.Embed(b.Context(), n, linalg.FromNetwork(n))
+	if err != nil {
+		b.Fatal(err)
+	}
+	return twosample.Sample{Network: n, Points: embedding.Points}
+}
+
+// BenchmarkCompareScale times the test alone, with p-values, on many networks and on large ones.
+func BenchmarkCompareScale(b *testing.B) {
+	for _, c := range [][2]int{{200, 300}, {2, 500000}} {
+		b.Run(fmt.Sprintf("%d-networks-of-%d", c[0], c[1]), func(b *testing.B) {
+			samples, nodes := make([]twosample.Sample, c[0]), float64(c[1])
+			for i := range samples {
+				samples[i] = embeddedSample(b, sbmtest.Planted(c[1], 2, 35/nodes, 5/nodes), i)
+			}
+			for b.Loop() {
+				if _, err := (twosample.Unmatched{}).Compare(b.Context(), samples); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }
 
 func percentRejected(pValues []float64) (percent float64) {
