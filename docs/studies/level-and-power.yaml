@@ -1,6 +1,7 @@
 # How often two-sample tests reject at 0.05. The first three cases are true nulls.
 version: 1
 compare:
+  sweep: []
   networks:
     - generate: {use: sbm, with: {n: 300, within: 0.3, between: 0.1}}
     - generate: {use: sbm, with: {n: 300, within: 0.3, between: 0.1}}

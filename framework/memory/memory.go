@@ -2,5 +2,26 @@
 // refuse a job at once and not be killed half-way.
 package memory
 
+import (
+	"sync"
+	"time"
+)
+
+// shelfLife is how long an answer is reused. Asking the system costs as much as a small job.
+const shelfLife = 50 * time.Millisecond
+
+var latest struct {
+	sync.Mutex
+	bytes uint64
+	at    time.Time
+}
+
 // Free is how many bytes the system could give this process, or 0 when unknown.
-func Free() uint64 { return free() }
+func Free() uint64 {
+	latest.Lock()
+	defer latest.Unlock()
+	if time.Since(latest.at) > shelfLife {
+		latest.bytes, latest.at = free(), time.Now()
+	}
+	return latest.bytes
+}

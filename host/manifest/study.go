@@ -88,7 +88,10 @@ func (d *Document) Study(ctx context.Context, components launch.Caller) (*Study,
 						cell.Varied = append(cell.Varied, Setting{varied.path.text, varied.value.plain(), varied.value.String()})
 					}
 					cell.Manifest = c.resolve(c.cellRoot(cell, slices.Concat(c.caseOf(name), point)))
-					study.Cells = append(study.Cells, cell)
+					// A plugin that does not start would be tried again for every cell.
+					if study.Cells = append(study.Cells, cell); c.failure != nil {
+						return nil, c.failure
+					}
 				}
 			}
 		}

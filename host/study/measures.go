@@ -8,12 +8,14 @@ import (
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/host/result"
 	"github.com/coterie/coterie/host/runner"
+	"github.com/coterie/coterie/host/score"
 )
 
 // Measures that a study adds to the keys of a result.
 const (
 	exact      = "exact"
 	rejected   = "rejected"
+	motifARI   = "motif_ari"
 	seconds    = "seconds"
 	cpuSeconds = "cpu_seconds"
 	peakMemory = "peak_memory"
@@ -30,7 +32,7 @@ func achievements() []string { return []string{exact, "converged", "certified"} 
 
 // pairedMeasures are those on which methods are compared instance by instance.
 func pairedMeasures() []string {
-	return []string{"ari", "ami", "error_rate", exact, rejected, "modularity", "objective", seconds}
+	return []string{"ari", "ami", "error_rate", exact, motifARI, rejected, "modularity", "objective", seconds}
 }
 
 // addScalars copies the numbers and booleans.
@@ -67,6 +69,13 @@ func addScores(values map[string]any, outcome *runner.Outcome) error {
 	addScalars(values, keys)
 	if a := summary.Agreement; a != nil {
 		values[exact] = a.Errors == 0 && a.Scored > 0
+	}
+	for _, found := range outcome.Columns {
+		for _, truth := range outcome.Truth {
+			if found.Name == "motif" && truth.Name == found.Name {
+				values[motifARI] = score.ARI(found.Labels, truth.Labels)
+			}
+		}
 	}
 	values[seconds], values[cpuSeconds] = outcome.Usage.Wall.Seconds(), outcome.Usage.CPU.Seconds()
 	if outcome.Usage.PeakMemory > 0 {
@@ -107,7 +116,7 @@ func shownMeasures(rows []Row) []string {
 		}
 		return ""
 	}
-	shown := []string{first(rejected), first("ari", "modularity"), first("error_rate"), first(exact), first("motifs"),
+	shown := []string{first(rejected), first("ari", "modularity"), first("error_rate"), first(exact), first(motifARI, "motifs"),
 		first("information"), seconds}
 	return slices.DeleteFunc(shown, func(name string) bool { return name == "" })
 }

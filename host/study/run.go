@@ -3,6 +3,7 @@ package study
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 	"time"
 
@@ -11,8 +12,11 @@ import (
 	"github.com/coterie/coterie/host/launch"
 )
 
-// progressInterval spaces out the reports of progress.
-const progressInterval = 250 * time.Millisecond
+const (
+	// progressInterval spaces out the reports of progress.
+	progressInterval = 250 * time.Millisecond
+	heapFloor        = 24 << 20
+)
 
 // A Pool runs one worker's components. A launch.Pool is one.
 type Pool interface {
@@ -42,6 +46,9 @@ func (p *Plan) Run(ctx context.Context, options Options) (ran int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	// Small trials leave so small a heap that collecting it would take a quarter of
+	// their time. These bytes count towards the heap, but are never touched.
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	m := &meter{Options: options, roster: p.roster, paces: l.paces, left: make([]int, len(p.jobs))}
 	batches, count := p.batches(l, options.Shard, options.Retry), 0
 	for b := range batches {
