@@ -6,8 +6,8 @@ import (
 	"github.com/coterie/coterie/host/formats"
 )
 
-// WithInputs is a copy of the manifest with each file's path replaced. Replace
-// is also called for the files that a format reads beside a named one.
+// WithInputs is a copy of the manifest with each file's path replaced. The files
+// that a format reads beside a named one are listed after the others.
 func (m *Manifest) WithInputs(replace func(path string) (string, error)) (*Manifest, error) {
 	var first error
 	move := func(path string) string {
@@ -23,6 +23,9 @@ func (m *Manifest) WithInputs(replace func(path string) (string, error)) (*Manif
 		for i, f := range d.Files {
 			if d.Files[i].Path = move(f.Path); f.Names != "" {
 				d.Files[i].Names = move(f.Names)
+			}
+			for _, path := range formats.Companions(formats.File{Path: f.Path, Names: f.Names}) {
+				d.Files = append(d.Files, File{Path: move(path)})
 			}
 		}
 	}

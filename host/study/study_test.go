@@ -138,6 +138,16 @@ repeats: 3
 	}
 }
 
+func TestFilesReadBesideTheDataCountToo(t *testing.T) {
+	p := newProject(t, "version: 1\ndata: {files: [hyperedges-x.txt]}\nmethods: {a: [guess]}\n")
+	p.write("hyperedges-x.txt", "1,2,3\n2,3,4\n")
+	p.write("node-names-x.txt", "a\nb\nc\nd\n")
+	p.study("out")
+	if p.write("node-names-x.txt", "d\nb\nc\na\n"); p.due("out") != 1 {
+		t.Error("new names for the nodes went unnoticed")
+	}
+}
+
 func TestFailuresAreRows(t *testing.T) {
 	p := newProject(t, `
 version: 1
