@@ -34,6 +34,13 @@ func Verify(ctx context.Context, net *network.Network, s *network.Solution, seed
 	if err := s.Validate(net.Nodes); err != nil {
 		return Verdict{}, err
 	}
+	if s.Problem.K > 2 {
+		communities, err := NewCommunities(ctx, net, s.Problem, seed)
+		if err != nil {
+			return Verdict{}, err
+		}
+		return communities.verify(ctx, s)
+	}
 	p, err := New(ctx, net, s.Problem, seed)
 	if err != nil {
 		return Verdict{}, err

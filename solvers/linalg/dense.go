@@ -79,3 +79,16 @@ func FromDense(a Dense[float64]) Operator {
 		})
 	}, func(dst, src []float32) { Mul(DenseOf(n, Lanes, dst), single(), DenseOf(n, Lanes, src)) }}
 }
+
+// Deflate is Project for a symmetric matrix stored by rows, in place, and one unit vector u.
+func Deflate(a Dense[float64], u []float64, value float64) {
+	w := make([]float64, len(u))
+	for i := range w {
+		w[i] = Dot(a.Row(i), u)
+	}
+	Axpy(w, -(Dot(w, u)+value)/2, u)
+	for i := range w {
+		Axpy(a.Row(i), -u[i], w)
+		Axpy(a.Row(i), -w[i], u)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -78,6 +79,8 @@ type Eigen struct {
 	Start Dense[float64]
 	// MaxSteps limits the block products. The default is 1,000.
 	MaxSteps int
+	// Deadline, unless zero, is when to settle for the pairs as they are.
+	Deadline time.Time
 	// Seed gives the random part of the first block.
 	Seed uint64
 }
@@ -91,7 +94,7 @@ type Eigenpairs struct {
 	Residuals []float64
 	// Steps counts the block products.
 	Steps int
-	// Converged is false when MaxSteps ran out first.
+	// Converged is false when MaxSteps or the deadline came first.
 	Converged bool
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -40,8 +41,9 @@ func runLanczos[T Float](ctx context.Context, e Eigen, op Operator) (*Eigenpairs
 			return nil, err
 		}
 		size, full := l.done*l.lanes, l.done+l.width > l.limit
+		last := step >= e.MaxSteps || !e.Deadline.IsZero() && time.Now().After(e.Deadline)
 		// On a small operator, a step costs less than a look at the Ritz values.
-		if !full && step > 1 && step < e.MaxSteps && l.rows*l.width < 2*size*size {
+		if !full && !last && step > 1 && l.rows*l.width < 2*size*size {
 			continue
 		}
 		if err := l.ritz.Factorize(l.h.Slice(0, size, 0, size)); err != nil {
@@ -56,7 +58,7 @@ func runLanczos[T Float](ctx context.Context, e Eigen, op Operator) (*Eigenpairs
 		y := l.ritz.Vectors(order...)
 		wanted := y.Slice(0, size, 0, e.Count)
 		pairs := &Eigenpairs{Values: pick(l.ritz.Values, order[:e.Count]), Residuals: l.residuals(wanted), Steps: step}
-		if pairs.Converged = l.settled(pairs); pairs.Converged || step >= e.MaxSteps {
+		if pairs.Converged = l.settled(pairs); pairs.Converged || last {
 			pairs.Vectors = l.export(wanted)
 			return pairs, nil
 		}
