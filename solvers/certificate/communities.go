@@ -146,6 +146,8 @@ func (c Communities) Prove(ctx context.Context, dual []float64) (*Proof, error) 
 	y, rest := proof.Dual[:n], proof.Dual[n:]
 	var lift, price float64
 	switch {
+	case c.meanWeight == 0: // With no edges, no margin for rounding is small enough.
+		return c.trivial(), nil
 	case !(floats.Norm(dual, math.Inf(1)) < 1e30*weightLimit), len(rest)%n != 0 && len(rest) != n*(n-1)/2:
 		return c.Prove(ctx, c.trivial().Dual)
 	case len(rest) == n*(n-1)/2:
