@@ -27,7 +27,8 @@ func example(t *testing.T, name string, settings ...string) study.Summary {
 }
 
 func TestRecoveryTurnsExactAboveTheThreshold(t *testing.T) {
-	s := example(t, "phase.yaml", "repeats=10", "vary={data.generate.with.n: [400], data.generate.with.alpha: [[5, 1], [14, 1]]}")
+	s := example(t, "phase.yaml", "repeats=10", "methods={sdp: [burer-monteiro, sign]}",
+		"vary={data.generate.with.n: [400], data.generate.with.alpha: [[5, 1], [14, 1]]}")
 	for _, row := range s.Rows {
 		if above, exact := row.Measures["information"].Mean > 1, row.Measures["exact"].Mean; above != (exact > 0.5) {
 			t.Errorf("%s at %v is exact in %v of the trials", row.Method, row.Texts, exact)
