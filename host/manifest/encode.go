@@ -47,10 +47,10 @@ func encode(value reflect.Value) *node {
 	return scalarOf(value.Interface())
 }
 
-// quoted is text that the library would leave bare, to be read back as a number.
-type quoted string
+// verbatim is a scalar as it is to be written.
+type verbatim string
 
-func (q quoted) MarshalYAML() ([]byte, error) { return strconv.AppendQuote(nil, string(q)), nil }
+func (v verbatim) MarshalYAML() ([]byte, error) { return []byte(v), nil }
 
 // ordered is the node as values that the YAML library writes in order.
 func (n *node) ordered() any {
@@ -68,10 +68,23 @@ func (n *node) ordered() any {
 		}
 		return pairs
 	}
-	if text, ok := n.value.(string); ok && (decimal.MatchString(text) || strconv.Quote(text) != `"`+text+`"`) {
-		return quoted(text)
+	switch value := n.value.(type) {
+	case string:
+		return textOf(value)
+	case float64:
+		// Readers of YAML 1.1 take 1e-05 for text.
+		return verbatim(strconv.FormatFloat(value, 'f', -1, 64))
 	}
 	return n.value
+}
+
+// textOf quotes any text that is not plainly text: the library leaves some bare that reads back otherwise.
+func textOf(text string) any {
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:"
+	if strings.Trim(text, safe) != "" || decimal.MatchString(text) || strings.EqualFold(strings.TrimLeft(text, "-"), ".inf") || strings.EqualFold(text, ".nan") {
+		return verbatim(strconv.Quote(text))
+	}
+	return text
 }
 
 // YAML is the manifest as a file.

@@ -62,9 +62,10 @@ func (f figure) svg() (string, error) {
 	var buffer bytes.Buffer
 	_, err := canvas.WriteTo(&buffer)
 	_, element, _ := strings.Cut(buffer.String(), "<svg")
-	// The library calls its PNG images JPEG, and names a font that few readers have; Arial has the same widths.
+	// The library calls its PNG images JPEG, lets them shrink away from their place, and
+	// names a font that few readers have. Arial has the same widths.
 	return "<svg" + strings.NewReplacer(
-		`xlink:href="data:image/jpg`, `xlink:href="data:image/png`,
+		`xlink:href="data:image/jpg`, `preserveAspectRatio="none" xlink:href="data:image/png`,
 		`style="font-family:Liberation Sans`, `style="font-family:Liberation Sans,Arial,sans-serif`,
 	).Replace(element), err
 }

@@ -16,7 +16,8 @@ import (
 // maxLegend is the most groups that a legend names.
 const maxLegend = 12
 
-func matrixFigure(d *density) figure {
+// matrixFigure boxes each community in its own hue or, in a tree, in its motif's.
+func matrixFigure(d *density, tree *result.Tree) figure {
 	n := float64(d.Nodes)
 	p := newPlot("nodes, by community", "")
 	p.Y.Scale = plot.InvertedScale{Normalizer: plot.LinearScale{}}
@@ -26,6 +27,9 @@ func matrixFigure(d *density) figure {
 		c.DrawImage(c.Rectangle, raster(d.Shades, d.Bins))
 		start := 0.0
 		for group, end := range d.Ends {
+			if tree != nil && group < len(tree.Root.Children) {
+				group = tree.Root.Children[group].Motif
+			}
 			c.StrokeLines(stroke(hue(group), 1.2), rectangle(x(start), y(start), x(float64(end)), y(float64(end))))
 			start = float64(end)
 		}
@@ -115,11 +119,11 @@ func spectrumFigure(values []float64, kept int, mark string) figure {
 		at := x(float64(kept) + 0.5)
 		c.StrokeLine2(dashed(ink()), at, c.Min.Y, at, c.Max.Y)
 		style := lettering(9)
-		style.XAlign, style.YAlign = draw.XLeft, draw.YTop
-		if at > c.Center().X {
-			style.XAlign = draw.XRight
+		style.YAlign = draw.YTop
+		if at += 5; at > c.Center().X {
+			style.XAlign, at = draw.XRight, at-10
 		}
-		c.FillText(style, vg.Point{X: at, Y: c.Max.Y}, "  "+mark+"  ")
+		c.FillText(style, vg.Point{X: at, Y: c.Max.Y}, mark)
 	}))
 	return chart("spectrum", "The spectrum", "The leading eigenvalues. A gap at the dashed line supports the choice.", p)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/host/manifest"
 	"github.com/coterie/coterie/host/result"
 )
@@ -52,7 +53,7 @@ func inputsOf(m *manifest.Manifest) []string {
 func pageOf(r *result.Result, drawn *picture) *page {
 	p := &page{Job: string(r.Task), Answer: r.Answer, Release: r.Release, Inputs: drawn.Inputs, Notes: r.Notes, Facts: r.Lines()}
 	if drawn.Matrix != nil {
-		p.Figures = append(p.Figures, matrixFigure(drawn.Matrix))
+		p.Figures = append(p.Figures, matrixFigure(drawn.Matrix, r.Tree))
 	}
 	if r.Tree != nil {
 		p.addTree(r.Tree.Root)
@@ -108,7 +109,11 @@ func stepsTable(steps []result.Step) table {
 	for _, step := range steps[:min(len(steps), maxSteps)] {
 		var chosen []string
 		for _, name := range slices.Sorted(maps.Keys(step.Chosen)) {
-			chosen = append(chosen, short(fmt.Sprintf("%s = %v", name, step.Chosen[name]), 60))
+			text := fmt.Sprint(step.Chosen[name])
+			if number, ok := framework.Number(step.Chosen[name]); ok {
+				text = fmt.Sprintf("%.6g", number)
+			}
+			chosen = append(chosen, short(name+" = "+text, 60))
 		}
 		t.Rows = append(t.Rows, []cell{
 			{Text: step.Use}, {Text: string(step.Role)}, {Text: strings.Join(chosen, ", ")}, {Text: fmt.Sprintf("%.3f", step.Seconds), Number: true},
