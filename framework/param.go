@@ -57,7 +57,7 @@ func (p Param) Check(value any) (any, error) {
 		if err != nil {
 			shown = fmt.Append(nil, value)
 		}
-		return nil, Refuse("%s is %s, but must be %s", p.Name, shown, p.Range())
+		return nil, Refuse("%s is %.80s, but must be %s", p.Name, shown, p.Range())
 	}
 	return typed, nil
 }

@@ -66,6 +66,12 @@ func (n *node) ordered() any {
 		for i, item := range n.items {
 			pairs[i] = yaml.MapItem{Key: n.keys[i].text, Value: item.ordered()}
 		}
+		// The library writes a key of several lines in a form that it cannot read.
+		if slices.ContainsFunc(n.keys, func(k *node) bool { return strings.ContainsAny(k.text, "\r\n") }) {
+			if text, err := yaml.MarshalWithOptions(pairs, yaml.JSON()); err == nil {
+				return verbatim(text)
+			}
+		}
 		return pairs
 	}
 	switch value := n.value.(type) {

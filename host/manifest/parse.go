@@ -102,7 +102,9 @@ func (b *treeBuilder) build(source ast.Node) *node {
 			b.found.add(n, "no anchor &%s stands before this alias", source.Value.GetToken().Value)
 			return n
 		}
-		n, b.values = target.node, min(b.values+target.values, maxValues+1)
+		if n = target.node; b.values <= maxValues {
+			b.values += target.values
+		}
 	case *ast.LiteralNode:
 		n.value, n.text = source.Value.Value, source.Value.Value
 	case ast.ScalarNode:

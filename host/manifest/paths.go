@@ -52,6 +52,16 @@ func (m *Manifest) labelSpecs() []*string {
 	return slices.DeleteFunc(specs, func(spec *string) bool { return *spec == "" })
 }
 
+// Inputs lists the files that the manifest names.
+func (m *Manifest) Inputs() (paths []string) {
+	// Listing cannot fail.
+	_, _ = m.WithInputs(func(path string) (string, error) {
+		paths = append(paths, path)
+		return path, nil
+	})
+	return paths
+}
+
 // readFrom turns paths relative to dir into paths relative to the current folder.
 func (m *Manifest) readFrom(dir string) {
 	join := func(path string) string {

@@ -30,6 +30,7 @@ type picture struct {
 	Scatter   *scatter   `json:"scatter,omitempty"`
 	Members   *members   `json:"members,omitempty"`
 	Confusion *confusion `json:"confusion,omitempty"`
+	Compared  *compared  `json:"compared,omitempty"`
 }
 
 // A scatter is a sample of points, projected on a plane.
@@ -55,7 +56,8 @@ type confusion struct {
 
 func pictureOf(r *result.Result) *picture {
 	p := &picture{Version: pictureVersion, Inputs: inputsOf(r.Manifest)}
-	if r.Data == nil {
+	if r.Comparison != nil {
+		p.Compared = comparedOf(r.Comparison)
 		return p
 	}
 	groups := r.Labels

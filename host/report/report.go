@@ -58,6 +58,9 @@ func pageOf(r *result.Result, drawn *picture) *page {
 	if r.Tree != nil {
 		p.addTree(r.Tree.Root)
 	}
+	if drawn.Compared != nil && r.Comparison != nil {
+		p.addComparison(r, drawn.Compared)
+	}
 	if drawn.Scatter != nil {
 		p.Figures = append(p.Figures, scatterFigure(drawn.Scatter, r.Nodes))
 	}

@@ -147,7 +147,7 @@ func ReadJSON(path string, newest int, into any) error {
 
 // removeStale deletes the files of an earlier result that the new one has not
 // replaced, unless the new one read them.
-func removeStale(dir string, earlier, current []string, inputs map[string]string) error {
+func removeStale(dir string, earlier, current, inputs []string) error {
 	for _, name := range earlier {
 		path := filepath.Join(dir, filepath.Base(name))
 		info, err := os.Stat(path)
@@ -155,7 +155,7 @@ func removeStale(dir string, earlier, current []string, inputs map[string]string
 			continue
 		}
 		wasRead := false
-		for input := range inputs {
+		for _, input := range inputs {
 			other, err := os.Stat(input)
 			wasRead = wasRead || err == nil && os.SameFile(info, other)
 		}

@@ -57,7 +57,7 @@ func TestStaleFilesGoUnlessTheyWereRead(t *testing.T) {
 	if err := WriteFiles(t.Context(), dir, false, text("input", "1"), text("kept", "2"), text("mine", "3"), text("stale", "4")); err != nil {
 		t.Fatal(err)
 	}
-	err := removeStale(dir, []string{"input", "kept", "stale", ".."}, []string{"kept"}, map[string]string{filepath.Join(dir, "input"): ""})
+	err := removeStale(dir, []string{"input", "kept", "stale", ".."}, []string{"kept"}, []string{filepath.Join(dir, "input")})
 	if got := contents(t, dir); err != nil || got != "input=1 kept=2 mine=3" {
 		t.Errorf("got %s, %v", got, err)
 	}

@@ -41,7 +41,7 @@ func (r *Result) Store(ctx context.Context, to Storage) error {
 	if err := WriteFiles(ctx, to.Dir, to.Overwrite, append(files, JSON(SummaryFile, &r.Summary))...); err != nil {
 		return err
 	}
-	return removeStale(to.Dir, earlier.Files, r.Files, r.Manifest.Data.Digests)
+	return removeStale(to.Dir, earlier.Files, r.Files, r.Manifest.Inputs())
 }
 
 func (r *Result) files(to Storage) []File {
@@ -89,6 +89,9 @@ func (r *Result) tableFiles() (files []File) {
 	}
 	if r.S != nil {
 		add("S.csv", func(w io.Writer) error { return formats.WriteMatrix(w, r.S.Names, r.S.Values) })
+	}
+	if r.Comparison != nil {
+		add("pairs.csv", r.writePairs)
 	}
 	return files
 }
