@@ -34,12 +34,14 @@ func (s *search) splitFamily(ctx context.Context, family []*part, onlyChild bool
 	}
 	slices.SortStableFunc(open, func(a, b *part) int { return cmp.Compare(b.Nodes, a.Nodes) })
 	var found, wanted int
-	for i, p := range open {
+	for _, p := range open {
 		switch err = s.share(p); {
 		case err != nil:
-		case i == 0:
+		case wanted == 0:
 			found, err = s.splitFirst(ctx, p)
-			wanted = p.count()
+			if err == nil {
+				wanted = max(1, p.count())
+			}
 		case wanted > 1:
 			err = s.splitLike(ctx, p, found, wanted)
 		}
@@ -65,7 +67,7 @@ func (s *search) splitFamily(ctx context.Context, family []*part, onlyChild bool
 func (s *search) splitFirst(ctx context.Context, p *part) (found int, err error) {
 	if !s.testsStructure() {
 		if state, err := s.runner.Chain(ctx, s.Structure, s.start(p, 0), s.seedOf(p)); err != nil || state.Goal.K == 1 {
-			return 1, err
+			return 0, err
 		}
 	}
 	state, err := s.split(ctx, p, s.below, s.start(p, 0), s.seedOf(p))

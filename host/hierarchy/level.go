@@ -12,6 +12,9 @@ import (
 	"github.com/coterie/coterie/host/result"
 )
 
+// clearOfNoise is how far beyond the noise edge the eigenvalue of a community that can be recovered lies.
+const clearOfNoise = 1.25
+
 // split gives p the communities of its highest level. It returns the state of
 // the chain that found them, perhaps in more pieces.
 //
@@ -46,12 +49,12 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	return second, nil
 }
 
-// aboveNoise counts the eigenvalues beyond the noise edge, in the last step that records both.
+// aboveNoise counts the eigenvalues that are clear of the noise edge, in the last step that records both.
 func aboveNoise(steps []result.Step) int {
 	for _, step := range slices.Backward(steps) {
 		var spectrum []float64
 		if edge, ok := framework.Number(step.Facts["noise_edge"]); ok && decode(step.Facts["spectrum"], &spectrum) {
-			return len(slices.DeleteFunc(spectrum, func(value float64) bool { return math.Abs(value) <= edge }))
+			return len(slices.DeleteFunc(spectrum, func(value float64) bool { return math.Abs(value) <= clearOfNoise*edge }))
 		}
 	}
 	return 0

@@ -10,7 +10,7 @@ const (
 	defaultMinSize     = 100
 	defaultMaxCompared = 200
 	// pointResidual leaves an error in the points far below their noise.
-	pointResidual = 1e-3
+	pointResidual = 3e-3
 )
 
 // Hierarchy says how to recurse, and how to group communities into motifs.
