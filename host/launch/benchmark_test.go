@@ -1,7 +1,8 @@
 package launch
 
 import (
-	"runtime/debug"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -33,29 +34,80 @@ func BenchmarkGigabyte(b *testing.B) {
 	pool := newPool(b, Options{})
 	mustCall(b, pool, "idle", &framework.Request{Network: ring(4)})
 	n, plain := network.Graph(2, slices.Repeat([]int32{0, 1}, 1<<27), nil), slices.Repeat([]byte{1}, 1<<30)
-	var handing, writing time.Duration
-	for b.Loop() {
-		start := time.Now()
-		shared, release := mustShare(b, pool, n)
-		mustCall(b, pool, "idle", &framework.Request{Network: shared})
-		handing += time.Since(start)
-		release()
-		small, _ := mustShare(b, pool, ring(4))
-		mustCall(b, pool, "idle", &framework.Request{Network: small})
-		debug.FreeOSMemory()
-
+	write := func() time.Duration {
 		file, err := newSharedFile(false)
 		if err != nil {
 			b.Fatal(err)
 		}
-		start = time.Now()
+		defer file.close()
+		start := time.Now()
 		if _, err := file.Write(plain); err != nil {
 			b.Fatal(err)
 		}
-		writing += time.Since(start)
-		file.close()
+		return time.Since(start)
+	}
+	hand := func() time.Duration {
+		start := time.Now()
+		shared, release := mustShare(b, pool, n)
+		mustCall(b, pool, "idle", &framework.Request{Network: shared})
+		took := time.Since(start)
+		release()
+		// The plugin lets go of a network when it gets the next.
+		small, _ := mustShare(b, pool, ring(4))
+		mustCall(b, pool, "idle", &framework.Request{Network: small})
+		return took
+	}
+	// The least of each counts, since a virtual machine pays more for pages that it has not used lately.
+	handing, writing := time.Hour, time.Hour
+	for b.Loop() {
+		writing, handing = min(writing, write()), min(handing, hand())
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(handing.Seconds()/float64(b.N), "handing-s")
-	b.ReportMetric(writing.Seconds()/float64(b.N), "writing-s")
+	b.ReportMetric(handing.Seconds(), "handing-s")
+	b.ReportMetric(writing.Seconds(), "writing-s")
+}
+
+// pythonPool has a component that reads all the members, and records how much private memory its process then holds.
+func pythonPool(b *testing.B) *Pool {
+	if os.Getenv("COTERIE_PYTHON") == "" {
+		b.Skip("COTERIE_PYTHON is not set")
+	}
+	const script = `
+import numpy as np
+import coterie
+
+@coterie.partitioner
+def read(network, call, measure: bool = False):
+    if measure:
+        call.record("largest", network.layers[0].members.max())
+        call.record("private_kb", int(open("/proc/self/status").read().split("RssAnon:")[1].split()[0]))
+    return np.zeros(network.nodes, np.int32)
+
+coterie.serve()
+`
+	path := filepath.Join(b.TempDir(), "reader.py")
+	if err := os.WriteFile(path, []byte(script), 0o600); err != nil {
+		b.Fatal(err)
+	}
+	pool := newPool(b, Options{Plugins: []string{path}})
+	mustCall(b, pool, "read", &framework.Request{Network: ring(4)})
+	return pool
+}
+
+func BenchmarkWarmPythonCall(b *testing.B) {
+	pool := pythonPool(b)
+	shared, _ := mustShare(b, pool, ring(50))
+	for b.Loop() {
+		mustCall(b, pool, "read", &framework.Request{Network: shared})
+	}
+}
+
+// BenchmarkGigabyteInPython shows that a plugin reads a network without a copy of its own. It needs Linux.
+func BenchmarkGigabyteInPython(b *testing.B) {
+	pool := pythonPool(b)
+	shared, _ := mustShare(b, pool, network.Graph(2, slices.Repeat([]int32{0, 1}, 1<<27), nil))
+	for b.Loop() {
+		facts := mustCall(b, pool, "read", &framework.Request{Network: shared, Params: map[string]any{"measure": true}}).Facts
+		b.ReportMetric(facts["private_kb"].(float64)/1000, "private-MB")
+	}
 }

@@ -62,7 +62,7 @@ func (c *child) reap(group *group) {
 	go func() {
 		defer close(exited)
 		_ = c.cmd.Wait()
-		c.kill(exitReason(c.cmd.ProcessState))
+		c.kill(c.exitReason())
 	}()
 	<-c.alive.Done()
 	group.kill()
@@ -71,8 +71,11 @@ func (c *child) reap(group *group) {
 	<-exited
 }
 
-func exitReason(state *os.ProcessState) error {
+func (c *child) exitReason() error {
+	state := c.cmd.ProcessState
 	switch {
+	case state != nil && state.Success():
+		return errors.New("exited with status 0, though a plugin must call its SDK's serve function and stay in it")
 	case state != nil && state.Exited():
 		return fmt.Errorf("exited with status %d", state.ExitCode())
 	case state.String() == "signal: killed":

@@ -72,6 +72,6 @@ func (d digester) addFile(name string, size int64) error {
 // isByproduct knows the folders that working on a plugin leaves in it: hidden ones, caches, environments and results.
 func isByproduct(name string, entries []fs.DirEntry) bool {
 	return strings.HasPrefix(name, ".") || name == "__pycache__" || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		return slices.Contains([]string{"pyvenv.cfg", "conda-meta", "result.json"}, entry.Name())
+		return slices.Contains([]string{"pyvenv.cfg", "conda-meta", "result.json", "trials.csv"}, entry.Name())
 	})
 }

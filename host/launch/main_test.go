@@ -82,6 +82,11 @@ func components() []framework.Component {
 			in.Record("late", time.Until(in.Deadline) > time.Minute)
 			return nil
 		}),
+		partitioner("weigh", func(_ context.Context, in framework.PartitionInput) error {
+			columns, values := in.Similarity.Row(0)
+			in.Record("row", fmt.Sprint(columns, values))
+			return nil
+		}).With(framework.NeedsSimilarity),
 		framework.NewPartitioner("work", "A test.", work),
 		framework.NewGenerator("ring", "A test.", func(_ context.Context, _ framework.GeneratorInput, p struct{ N int }) (framework.Model, error) {
 			truth := framework.Labelling{Name: "one", Labels: make(framework.Labels, p.N), Classes: []string{"all"}}
@@ -160,7 +165,7 @@ func mustShare(t testing.TB, pool *Pool, n *framework.Network) (*framework.Netwo
 }
 
 // eventually waits long enough for a loaded machine.
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for range 3000 {
 		if holds() {

@@ -22,13 +22,13 @@ import (
 
 // A bench is a plugin named "culprit", in a place where all that it leaves behind shows.
 type bench struct {
-	*testing.T
+	testing.TB
 	path, pids, temporary string
 	files                 int
 }
 
 // newBench makes the plugin from a shell script, in which $SELF is the test binary.
-func newBench(t *testing.T, script string) *bench {
+func newBench(t testing.TB, script string) *bench {
 	dir := t.TempDir()
 	// A test's own folder has too long a name for a socket.
 	temporary, err := os.MkdirTemp("/tmp", "")
@@ -68,7 +68,7 @@ func (b *bench) started() (pids []int) {
 func (b *bench) wantNoProcess() {
 	b.Helper()
 	for _, pid := range b.started() {
-		eventually(b.T, fmt.Sprintf("process %d is gone", pid), func() bool {
+		eventually(b.TB, fmt.Sprintf("process %d is gone", pid), func() bool {
 			status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 			return err != nil || strings.Contains(string(status), "State:\tZ")
 		})
@@ -96,6 +96,7 @@ func TestBrokenStart(t *testing.T) {
 	const rest = `|unix|$PLUGIN_UNIX_SOCKET_DIR/socket|grpc`
 	for _, test := range []struct{ name, script, want string }{
 		{"exits at start", `echo no module named numpy >&2; exit 3`, "exited with status 3; its last output:\n    no module named numpy"},
+		{"never serves", `true`, "must call its SDK's serve function"},
 		{"floods before shaking hands", `exec tr '\0' x </dev/zero`, "flooded its output"},
 		{"later protocol", `echo "1|2` + rest + `"; exec sleep 3600`, "speaks protocol 2, and this Coterie speaks 1; upgrade Coterie"},
 		{"earlier protocol", `echo "1|0` + rest + `"; exec sleep 3600`, "upgrade the plugin"},
@@ -226,6 +227,31 @@ func TestDeadProcessIsReplaced(t *testing.T) {
 	}
 }
 
+// hangingHost starts another host, and waits until its call of the plugin hangs.
+func (b *bench) hangingHost() *exec.Cmd {
+	host := exec.Command(os.Getenv("SELF"), "host", b.path, "hang-with-child")
+	printed, _ := host.StdoutPipe()
+	if err := host.Start(); err != nil {
+		b.Fatal(err)
+	}
+	if line, _ := bufio.NewReader(printed).ReadString('\n'); line != "hanging\n" {
+		b.Errorf("the host printed %q", line)
+	}
+	return host
+}
+
+// BenchmarkKilledHost is the time from a host's SIGKILL until its plugin and the plugin's child are seen to be gone.
+func BenchmarkKilledHost(b *testing.B) {
+	for b.Loop() {
+		b.StopTimer()
+		bench := newBench(b, `exec "$SELF" rogue`)
+		host := bench.hangingHost()
+		b.StartTimer()
+		_, _ = host.Process.Kill(), host.Wait()
+		bench.wantNoProcess()
+	}
+}
+
 func TestPluginsDieWithTheHost(t *testing.T) {
 	for _, test := range []struct {
 		name, script string
@@ -237,14 +263,7 @@ func TestPluginsDieWithTheHost(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			b := newBench(t, test.script)
-			host := exec.Command(os.Getenv("SELF"), "host", b.path, "hang-with-child")
-			printed, _ := host.StdoutPipe()
-			if err := host.Start(); err != nil {
-				t.Fatal(err)
-			}
-			if line, _ := bufio.NewReader(printed).ReadString('\n'); line != "hanging\n" {
-				t.Errorf("the host printed %q", line)
-			}
+			host := b.hangingHost()
 			if test.stop {
 				_ = syscall.Kill(b.started()[0], syscall.SIGSTOP)
 			}

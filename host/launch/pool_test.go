@@ -106,6 +106,37 @@ func TestSharedNetworkKeepsItsPointer(t *testing.T) {
 	}
 }
 
+func TestSimilarityIsBuiltOnceAndOnlyOnDemand(t *testing.T) {
+	pool := newPool(t, Options{})
+	shared, _ := mustShare(t, pool, ring(large))
+	if mustCall(t, pool, "idle", &framework.Request{Network: shared}); len(pool.store.segments) != 1 {
+		t.Error("W was built for a component that has no need of it")
+	}
+	for _, caller := range []Caller{pool, Local(components())} {
+		for _, n := range []*framework.Network{shared, shared, ring(large)} {
+			if row := mustCall(t, caller, "weigh", &framework.Request{Network: n}).Facts["row"]; row != "[1 49999] [1 50000]" {
+				t.Errorf("the first row of W is %v", row)
+			}
+		}
+	}
+	if len(pool.store.segments) != 2 {
+		t.Errorf("a network and its W lie in %d files", len(pool.store.segments))
+	}
+}
+
+func TestVastSimilarityIsRefused(t *testing.T) {
+	all := make([]int32, 3_000_000)
+	for i := range all {
+		all[i] = int32(i)
+	}
+	for limit, nodes := range map[int64]int{0: len(all), 100 << 20: 10_000} {
+		request := &framework.Request{Network: network.Hypergraph(nodes, [][]int32{all[:nodes]}, nil)}
+		if _, _, err := newPool(t, Options{MaxMemory: limit}).Call(t.Context(), "weigh", request, nil); !network.Refused(err) {
+			t.Errorf("one hyperedge of %d nodes gave %v", nodes, err)
+		}
+	}
+}
+
 func TestTransformBorrowsItsInput(t *testing.T) {
 	pool := newPool(t, Options{})
 	shared, release := mustShare(t, pool, ring(large))

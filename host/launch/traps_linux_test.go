@@ -53,7 +53,7 @@ func TestCloseNeverHangs(t *testing.T) {
 	pool := newPool(t, Options{Plugins: []string{b.path}})
 	mustCall(t, pool, "behave", &framework.Request{Network: ring(4)})
 	// A grandchild outside the group holds the pipes, and the plugin cannot answer a Shutdown.
-	defer (&bench{T: t, pids: b.pids + ".escaped"}).killAll()
+	defer (&bench{TB: t, pids: b.pids + ".escaped"}).killAll()
 	_ = syscall.Kill(b.started()[0], syscall.SIGSTOP)
 	pool.Close()
 	b.wantNoProcess()
