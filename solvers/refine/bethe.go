@@ -20,6 +20,12 @@ type spectrum struct {
 	count int
 }
 
+// A start needs only rough vectors, and a rough eigenvalue errs towards the noise.
+const (
+	roughly   = 3e-3
+	mostSteps = 60
+)
+
 // hottest bounds a coupling, short of the pole that a tree's would reach.
 const hottest = 0.9
 
@@ -31,7 +37,7 @@ func (m *model) spectrum(ctx context.Context, bonds []float64, vectors int, grow
 		return &spectrum{}, nil
 	}
 	op, scale := m.hessian(bonds)
-	eigen := linalg.Eigen{Count: vectors, Tolerance: 3e-3, MaxSteps: 60, Seed: seed}
+	eigen := linalg.Eigen{Count: vectors, Tolerance: roughly, MaxSteps: mostSteps, Seed: seed}
 	if grow {
 		eigen.Grow, eigen.Noise = true, 1
 	}

@@ -31,6 +31,8 @@ type channel struct {
 	total, volume float64
 	// grain is the sum over nodes of the squared share of the volume.
 	grain float64
+	// heft is the mean weight of an edge that is drawn in proportion to its weight.
+	heft float64
 	// unit is the weight that carries the evidence of one edge. Thin is how far the
 	// variance of a dense channel lies below that of a Poisson process, from 0 to 1.
 	unit, thin float64

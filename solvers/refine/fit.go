@@ -41,8 +41,8 @@ type tally struct {
 	// shares and grains have, for each channel, the sum over a community's nodes
 	// of their share of the volume, and of its square.
 	shares, grains []float64
-	// agreeing has each channel's weight of entries between nodes of one community.
-	agreeing []float64
+	// agreeing has each channel's weight of entries between nodes of one community, and heft their squares.
+	agreeing, heft []float64
 }
 
 func (f *fit) k() int { return len(f.sizes) }
@@ -55,6 +55,11 @@ func (m *model) fit(labels network.Labels, family family) *fit {
 	f.rates, f.outside = make([]float64, f.k()*m.slots), make([]float64, len(m.channels))
 	for c := range m.channels {
 		gain, precision := f.fitChannel(c)
+		f.objective += gain
+		// Heavy edges gathered into small communities are still only so many edges.
+		if usual := m.channels[c].heft; f.heft[c] > usual*f.agreeing[c] {
+			gain *= usual * f.agreeing[c] / f.heft[c]
+		}
 		f.gain += gain
 		// A channel is as likely as not to have nothing to do with the communities.
 		if saved := gain - precision; len(m.channels) == 1 {
@@ -67,7 +72,7 @@ func (m *model) fit(labels network.Labels, family family) *fit {
 	for _, size := range f.sizes {
 		cost -= logFactorial(size)
 	}
-	if f.objective, f.evidence = f.gain-cost, f.evidence-cost; f.k() < 2 {
+	if f.objective, f.evidence = f.objective-cost, f.evidence-cost; f.k() < 2 {
 		f.evidence = 0
 	}
 	return f
@@ -127,7 +132,10 @@ func (m *model) count(labels network.Labels, k int) tally {
 	stripes := make([]tally, max(1, min(16, len(m.others)/max(1<<16, 16*k*m.slots))))
 	parallel.Each(len(stripes), func(_, s int) {
 		width := k * len(m.channels)
-		t := tally{make([]float64, k*m.slots), make([]float64, width), make([]float64, width), make([]float64, len(m.channels))}
+		t := tally{
+			observed: make([]float64, k*m.slots), shares: make([]float64, width), grains: make([]float64, width),
+			agreeing: make([]float64, len(m.channels)), heft: make([]float64, len(m.channels)),
+		}
 		for node := m.nodes() * s / len(stripes); node < m.nodes()*(s+1)/len(stripes); node++ {
 			t.add(m, labels, int32(node))
 		}
@@ -139,6 +147,7 @@ func (m *model) count(labels network.Labels, k int) tally {
 		floats.Add(sum.shares, t.shares)
 		floats.Add(sum.grains, t.grains)
 		floats.Add(sum.agreeing, t.agreeing)
+		floats.Add(sum.heft, t.heft)
 	}
 	return sum
 }
@@ -157,14 +166,16 @@ func (t *tally) add(m *model, labels network.Labels, node int32) {
 			t.agreeing[r.channel] += same
 			continue
 		}
-		var agreeing float64
+		var agreeing, heft float64
 		for e := 0; e < len(others); e += c.size - 1 {
 			same, weight := countLabel(labels, others[e:e+c.size-1], own), m.weight(at+int64(e))
-			if agreeing += weight * float64(same); same+1 >= c.majority() {
+			agreeing, heft = agreeing+weight*float64(same), heft+weight*weight*float64(same)
+			if same+1 >= c.majority() {
 				observed[same+1-c.majority()] += weight / float64(same+1)
 			}
 		}
 		t.agreeing[r.channel] += agreeing
+		t.heft[r.channel] += heft
 	}
 }
 

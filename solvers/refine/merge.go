@@ -20,6 +20,8 @@ type merger struct {
 	unit float64
 	// inside and outside are the shared rates, and gain is the log-likelihood ratio.
 	inside, outside, gain float64
+	// bonus is the log of their ratio. At resolution, modularity is the likelihood under them.
+	bonus, resolution float64
 }
 
 // newMerger contracts g by the fit's labels, and scales it to the fit's gain.
@@ -49,6 +51,7 @@ func (m *merger) fit() {
 	edges := m.volume / m.unit
 	m.inside, _ = estimate(observed, expected, commonPull)
 	m.outside, _ = estimate(max(0, edges-observed), edges-expected, commonPull)
+	m.bonus, m.resolution = math.Log(m.inside/m.outside), logMean(m.inside, m.outside)
 	m.gain = edges * (math.Log(m.outside) - m.outside + 1)
 	for r := range m.sizes {
 		m.gain += m.worth(m.inner[r], m.volumes[r])
@@ -58,7 +61,7 @@ func (m *merger) fit() {
 // worth is the nats that a community gains over having the outside rate within it.
 func (m *merger) worth(inner, volume float64) float64 {
 	observed, expected := m.counts(inner, volume)
-	worth := observed*math.Log(m.inside/m.outside) - expected*(m.inside-m.outside)
+	worth := observed*m.bonus - expected*(m.inside-m.outside)
 	if m.family == separate {
 		_, gain := estimate(observed, expected*m.inside, separatePull)
 		worth += max(0, gain-precisionCost(observed))
@@ -73,9 +76,6 @@ func (m *merger) evidence() float64 {
 	}
 	return evidence
 }
-
-// resolution is the one at which modularity is the likelihood under the shared rates.
-func (m *merger) resolution() float64 { return logMean(m.inside, m.outside) }
 
 func logMean(a, b float64) float64 {
 	if math.Abs(a-b) < 1e-9*a {
@@ -105,14 +105,14 @@ func (m *merger) offers() []offer {
 	}
 	order := identity(k)
 	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(m.volumes[a], m.volumes[b]) })
-	offers := make([]offer, k)
+	offers, entries := make([]offer, k), make([]int64, shortlisted)
 	for i, a := range order {
 		next := order[k-2]
 		if i+1 < k {
 			next = order[i+1]
 		}
 		best := weigh(a, next, 0)
-		for e := m.offsets[a]; e < m.offsets[a+1]; e++ {
+		for _, e := range m.shortlist(a, entries[:0]) {
 			if o := weigh(a, m.others[e], m.weight(e)); o.gain > best.gain {
 				best = o
 			}
@@ -123,17 +123,52 @@ func (m *merger) offers() []offer {
 	return offers
 }
 
+// shortlisted is the most neighbours that are all weighed in full.
+const shortlisted = 16
+
+// shortlist appends the entries of a community that may hold its best partner: all
+// of a few, and of many the heaviest, the most above chance, and the best in modularity.
+func (m *merger) shortlist(a int32, entries []int64) []int64 {
+	lo, hi := m.offsets[a], m.offsets[a+1]
+	if hi-lo <= shortlisted {
+		for e := lo; e < hi; e++ {
+			entries = append(entries, e)
+		}
+		return entries
+	}
+	entries = append(entries, lo, lo, lo)
+	most, price := [3]float64{0, 0, math.Inf(-1)}, m.resolution*m.volumes[a]/m.volume
+	for e := lo; e < hi; e++ {
+		weight, volume := m.weight(e), m.volumes[m.others[e]]
+		for i, score := range [3]float64{weight, weight / volume, weight - price*volume} {
+			if score > most[i] {
+				entries[i], most[i] = e, score
+			}
+		}
+	}
+	return entries
+}
+
+// fewCommunities is the count below which merges are made one at a time.
+const fewCommunities = 24
+
 // step makes at least one and at most so many merges, and gives each community's new number.
 func (m *merger) step(most int) network.Labels {
 	offers, k := m.offers(), len(m.sizes)
-	numbers, taken := network.Labels(identity(k)), make([]bool, k)
-	// Merges of distinct pairs hardly affect each other, so the better ones go together.
-	for i, o := range offers[:1+k/4] {
-		if most == 0 || i > 0 && (o.gain < 0 && offers[0].gain > 0 || k < 24) {
+	numbers, gained := network.Labels(identity(k)), make([]float64, k)
+	// Merges that gain are not mixed with those that lose, unless there is no evidence to lose.
+	careful := offers[0].gain > 0 && (k < 4*fewCommunities || m.evidence() > 0)
+	for i, o := range offers[:1+k/3] {
+		if most == 0 || i > 0 && (o.gain < 0 && careful || k < fewCommunities) {
 			break
 		}
-		if !taken[o.a] && !taken[o.b] {
-			numbers[o.b], taken[o.a], taken[o.b] = o.a, true, true
+		small, large := o.a, o.b
+		if m.volumes[small] > m.volumes[large] {
+			small, large = large, small
+		}
+		// The other offers to a community hold until it has grown by half.
+		if numbers[small] == small && numbers[large] == large && gained[small] == 0 && gained[large] <= m.volumes[large]/2 {
+			numbers[small], gained[large] = large, gained[large]+m.volumes[small]+untied
 			most--
 		}
 	}

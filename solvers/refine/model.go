@@ -37,6 +37,8 @@ type model struct {
 	channels []channel
 	// slots counts the rates of all channels, and active the nodes with an edge.
 	slots, active int
+	// uneven says that the edges came with weights.
+	uneven bool
 	// Node v has the runs from firstRun[v] to firstRun[v+1].
 	firstRun []int64
 	runs     []run
@@ -71,7 +73,8 @@ func newModel(n *network.Network, left []bool) *model {
 	for _, s := range sources {
 		s.slot = m.slots
 		m.channels, m.slots = append(m.channels, s.channel), m.slots+s.slots()
-		weighted = weighted || s.sampled() || s.from.Weights != nil
+		m.uneven = m.uneven || s.from.Weights != nil
+		weighted = weighted || s.sampled() || m.uneven
 		for edge := range s.stored() {
 			for _, node := range edge {
 				m.offsets[node+1] += int64(s.size - 1)
@@ -156,6 +159,10 @@ func groupBy(keys []int32, groups int) (first []int64, order []int32) {
 // measure finds the degrees, and from them what each channel's weights are worth.
 func (m *model) measure() {
 	squares, present := make([]float64, len(m.channels)), make([]float64, len(m.channels))
+	m.active = 0
+	for i := range m.channels {
+		m.channels[i].volume, m.channels[i].grain = 0, 0
+	}
 	for node := range int32(m.nodes()) {
 		m.active += min(1, len(m.runsOf(node)))
 		for at, r := range m.spans(node) {
@@ -184,7 +191,8 @@ func (m *model) measure() {
 			// Degrees fit only to within 1 in the number of nodes, which bounds what a residual can mean.
 			c.thin = min(1, max(m.residual(int32(i))/squares[i], 1/present[i]))
 		}
-		if c.unit = c.thin * squares[i] / c.volume; c.sampled() {
+		c.heft = squares[i] / c.volume
+		if c.unit = c.thin * c.heft; c.sampled() {
 			c.unit *= cycles
 		}
 	}

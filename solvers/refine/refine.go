@@ -62,7 +62,15 @@ func fitGiven(n *network.Network, labels network.Labels) (*fit, error) {
 	if slices.Contains(left, true) {
 		m = newModel(n, left)
 	}
-	return m.fit(labels, separate), nil
+	best := m.fit(labels, separate)
+	for softer := range m.softer() {
+		f := softer.fit(labels, separate)
+		if f.gain <= best.gain {
+			break
+		}
+		best = f
+	}
+	return best, nil
 }
 
 // spread hands labels on to unassigned nodes, breadth first.

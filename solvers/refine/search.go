@@ -34,6 +34,11 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 	parts := findComponents(n, s.K)
 	m := newModel(n, parts.minor)
 	f, err := s.searcher(ctx, m).choose(n)
+	for softer := range m.softer() {
+		if err == nil {
+			f, err = s.searcher(ctx, softer).reconsider(n, f)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -104,11 +109,31 @@ func (s *searcher) choose(n *network.Network) (*fit, error) {
 	return f, s.err
 }
 
-// priorBonds gives a member of any edge the same say, for one layer or for -1 all.
-func (s *searcher) priorBonds(sign, layer int) []float64 {
+// reconsider takes the answer under harder weights. It keeps to those labels'
+// neighbourhood if they have evidence, since the weights are the user's word.
+func (s *searcher) reconsider(n *network.Network, harder *fit) (*fit, error) {
+	if harder.evidence <= 0 {
+		f, err := s.choose(n)
+		if f.k() > 1 && (harder.k() < 2 || f.evidence > 0) {
+			return f, err
+		}
+		return harder, err
+	}
+	f := s.climb(harder.labels, separate)
+	if !s.beats(f, harder) {
+		return harder, nil
+	}
+	if s.K == 0 {
+		f = s.divide(n, f, deepest)
+	}
+	return f, nil
+}
+
+// priorBonds gives a member of any edge the same say, in one channel or for -1 in all.
+func (s *searcher) priorBonds(sign, only int) []float64 {
 	bonds := make([]float64, len(s.channels))
 	for i, c := range s.channels {
-		if layer < 0 || c.layer == layer {
+		if only < 0 || i == only {
 			bonds[i] = float64(sign) * c.sign() * c.thin / (float64(c.size-1) * s.layerUnit(i))
 		}
 	}
@@ -134,25 +159,38 @@ func (s *searcher) explore() {
 	if s.Sign >= 0 {
 		s.plain = s.greedy(prior, 1)
 		s.consider("modularity", s.plain)
-		for i := 1; i <= s.spare(3) || i <= 2 && !s.found() && s.spare(1) > 0; i++ {
-			s.consider("modularity", s.greedy(prior, math.Pow(3, float64(i))))
-		}
 	}
 	for _, sign := range signs {
 		if !s.decisive() || s.spare(1) > 0 && s.best.k() <= manyCommunities {
-			s.spectral(s.priorBonds(sign, -1), true)
+			s.spectral(s.priorBonds(sign, -1), foreseen)
 		}
 	}
-	// Layers may cancel in their sum, but one of them alone then shows the way.
+	// Many small communities may show only at a higher resolution.
+	for i := 1; i <= s.spare(2) && s.Sign >= 0 && (!s.found() || s.best.sign() > 0); i++ {
+		before := s.best
+		if s.consider("modularity", s.greedy(prior, math.Pow(3, float64(i)))); s.found() && s.best == before {
+			break
+		}
+	}
+	s.untangle(signs)
+	s.iterate()
+}
+
+// untangle tries the starts for channels that cancel in their sum: all of them
+// squared, which no sign affects, and each alone.
+func (s *searcher) untangle(signs []int) {
+	if len(s.channels) < 2 || s.decisive() {
+		return
+	}
+	s.squared()
+	// A channel with few edges for each node shows nothing alone.
 	for i, c := range s.channels {
-		alone := s.channels[0].layer != s.channels[len(s.channels)-1].layer && (i == 0 || s.channels[i-1].layer != c.layer)
 		for _, sign := range signs {
-			if alone && !s.decisive() {
-				s.spectral(s.priorBonds(sign, c.layer), false)
+			if !s.decisive() && c.volume/c.unit >= float64(s.active) {
+				s.spectral(s.priorBonds(sign, i), guessed)
 			}
 		}
 	}
-	s.iterate()
 }
 
 // iterate starts again with the bonds and the resolution of the best labels, while that helps.
@@ -160,12 +198,12 @@ func (s *searcher) iterate() {
 	for round, failures := 0, 0; round < 8 && failures <= s.spare(2) && s.best != nil && !s.stopped(); round++ {
 		before, bonds := s.best, s.best.bonds()
 		if len(bonds) > 1 && (!s.decisive() || s.spare(1) > 0 && before.k() <= manyCommunities) && failures == 0 {
-			s.spectral(bonds, false)
+			s.spectral(bonds, learned)
 		}
 		if g := s.flatten(bonds); g.volume > 0 && (s.found() || s.K > 0) {
 			m := newMerger(g, before)
 			if s.spare(1) > 0 || len(bonds) > 1 && round == 0 || m.blurred() {
-				s.consider("modularity at the fitted resolution", s.greedy(g, m.resolution()))
+				s.consider("modularity at the fitted resolution", s.greedy(g, m.resolution))
 			}
 		}
 		if s.best.evidence <= before.evidence+1e-3*math.Abs(before.evidence) {

@@ -1,21 +1,32 @@
 package refine
 
 import (
+	"cmp"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/coterie/coterie/embeddings/cluster"
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/solvers/linalg"
 )
 
 // manyCommunities is the count above which eigenvectors cost much and add little to modularity.
 const manyCommunities = 32
 
-// spectral considers the labels that the Bethe Hessian's vectors suggest. Its
-// count of eigenvalues is a test of structure only for bonds that were fixed
-// beforehand, and not for sampled pairs, which are not independent.
-func (s *searcher) spectral(bonds []float64, fixed bool) {
+// An origin says where bonds come from.
+type origin int
+
+const (
+	// Only for bonds that were foreseen is a count of eigenvalues a test of structure.
+	foreseen origin = iota
+	// Guessed bonds are one of many guesses, which is dropped unless an eigenvalue counts.
+	guessed
+	learned
+)
+
+// spectral considers the labels that the Bethe Hessian's vectors suggest.
+func (s *searcher) spectral(bonds []float64, from origin) {
 	if s.stopped() {
 		return
 	}
@@ -27,16 +38,15 @@ func (s *searcher) spectral(bonds []float64, fixed bool) {
 	if s.err = err; err != nil || found.vectors.Cols == 0 {
 		return
 	}
-	k := max(2, found.count+1)
-	if s.K > 0 {
-		k = s.K
-	} else if found.count == 0 && (s.found() || s.spare(1) == 0 && len(bonds) == 1) {
+	k := cmp.Or(s.K, max(2, found.count+1))
+	if found.count == 0 && (from == guessed || s.K == 0 && (s.found() || s.spare(1) == 0 && len(bonds) == 1)) {
 		return
 	}
-	test := fixed && found.count > 0 && s.K == 0 && !slices.ContainsFunc(s.channels, func(c channel) bool { return c.sampled() })
+	// Sampled pairs are not independent, as the test assumes.
+	test := from == foreseen && found.count > 0 && s.K == 0 && !slices.ContainsFunc(s.channels, func(c channel) bool { return c.sampled() })
 	// Directions suit uneven degrees, and raw rows a small community beside a large one.
 	for _, directions := range []bool{true, false} {
-		labels := s.clustered(found, k, directions)
+		labels := s.clustered(found.vectors, k, directions)
 		if s.consider("Bethe Hessian", labels); test && labels != nil && !s.found() {
 			if f := s.polish(s.fit(labels, separate), true); s.beats(f, s.detected) {
 				s.detected = f
@@ -45,12 +55,34 @@ func (s *searcher) spectral(bonds []float64, fixed bool) {
 	}
 }
 
+// squared considers the leading vectors of the sum of the channels' squared
+// matrices (Lei and Lin, 2023), in which channels of either sign add up.
+func (s *searcher) squared() {
+	var terms []linalg.Operator
+	for i, c := range s.channels {
+		// Each term costs as much as a row for every node.
+		if bonds := s.priorBonds(1, i); c.volume/c.unit >= float64(s.active)/4 && !s.stopped() {
+			op, _ := s.only(bonds).hessian(bonds)
+			terms = append(terms, linalg.Product(op, op))
+		}
+	}
+	if len(terms) < 2 {
+		return
+	}
+	k := max(2, s.K)
+	eigen := linalg.Eigen{Count: min(k-1, manyCommunities), Tolerance: roughly, MaxSteps: mostSteps, Seed: s.seed()}
+	pairs, err := eigen.Solve(s.ctx, linalg.Sum(terms...))
+	if s.err = err; err == nil {
+		s.consider("squared layers", s.clustered(pairs.Vectors, k, true))
+	}
+}
+
 // clustered groups the nodes into k communities by their first k - 1 coordinates.
-func (s *searcher) clustered(found *spectrum, k int, directions bool) network.Labels {
-	points := network.NewPoints(s.nodes(), min(k-1, found.vectors.Cols))
+func (s *searcher) clustered(vectors linalg.Dense[float64], k int, directions bool) network.Labels {
+	points := network.NewPoints(s.nodes(), min(k-1, vectors.Cols))
 	for node := range points.Rows {
 		row := points.Row(node)
-		copy(row, found.vectors.Row(node))
+		copy(row, vectors.Row(node))
 		if length := floats.Norm(row, 2); len(s.runsOf(int32(node))) == 0 {
 			clear(row)
 		} else if directions && length > 0 {

@@ -1,6 +1,7 @@
 package refine
 
 import (
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -69,4 +70,27 @@ func (t temper) apply(weight float64) float32 {
 		w = math.Pow(w, t.power)
 	}
 	return float32(max(w, faintest))
+}
+
+// softer yields the model with the square roots of its weights, and then with all
+// of them equal. Weights may say less than the edges' presence does, and
+// the evidence then favours one of these.
+func (m *model) softer() iter.Seq[*model] {
+	return func(yield func(*model) bool) {
+		for _, power := range []float64{0.5, 0} {
+			if !m.uneven || !yield(m.raised(power)) {
+				return
+			}
+		}
+	}
+}
+
+func (m *model) raised(power float64) *model {
+	raised := *m
+	raised.weights, raised.runs, raised.channels = make([]float32, len(m.weights)), slices.Clone(m.runs), slices.Clone(m.channels)
+	for e, weight := range m.weights {
+		raised.weights[e] = float32(math.Pow(float64(weight), power))
+	}
+	raised.measure()
+	return &raised
 }
