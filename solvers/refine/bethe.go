@@ -61,6 +61,16 @@ func (m *model) spectrum(ctx context.Context, bonds []float64, vectors int, grow
 	return s, nil
 }
 
+// hasOutlier reports whether an eigenvalue stands so far out that a few steps find it.
+func (m *model) hasOutlier(ctx context.Context, bonds []float64, seed uint64) bool {
+	if m = m.only(bonds); len(m.others) == 0 {
+		return false
+	}
+	op, _ := m.hessian(bonds)
+	pairs, err := linalg.Eigen{Count: 1, Tolerance: roughly, MaxSteps: 14, Seed: seed}.Solve(ctx, op)
+	return err == nil && pairs.Values[0] > 1
+}
+
 // temperature is the factor on the bonds at which noise neither grows nor fades
 // along non-backtracking walks.
 func (m *model) temperature(bonds []float64) float64 {

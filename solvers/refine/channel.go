@@ -109,17 +109,20 @@ func groupEdges(layer *network.Layer, left []bool) map[int][]int {
 	return groups
 }
 
+func (s *source) count() int {
+	if s.edges == nil {
+		return s.from.Edges()
+	}
+	return len(s.edges)
+}
+
 // stored yields the edges as the model keeps them, the same on every call.
 func (s *source) stored() iter.Seq2[[]int32, float32] {
 	return func(yield func([]int32, float32) bool) {
-		count := len(s.edges)
-		if s.edges == nil {
-			count = s.from.Edges()
-		}
 		random := parallel.Stream(0, "cycles", s.class)
 		var ring []int32
 		pair := make([]int32, 2)
-		for e := range count {
+		for e := range s.count() {
 			if s.edges != nil {
 				e = s.edges[e]
 			}

@@ -12,6 +12,8 @@ const (
 	deepest = 3
 	// smallestDivisible is two triangles.
 	smallestDivisible = 6
+	// worthScreening is the entries above which a look at the spectrum costs less than a search.
+	worthScreening = 1 << 13
 	// leastLeak bounds the ratio of the outside rate to a community's own, so
 	// that one with no edge out of it can still be divided.
 	leastLeak = 0.02
@@ -29,15 +31,13 @@ func (m *merger) blurred() bool {
 // between them are nearer to the outside rate than to the community's own. Groups
 // that are only somewhat closer are structure within a community.
 func (s *searcher) divide(n *network.Network, f *fit, depth int) *fit {
-	g := s.flatten(f.bonds())
-	if depth == 0 || g.volume == 0 || s.stopped() {
+	if depth == 0 || !f.attracts() || s.stopped() {
 		return f
 	}
-	m := newMerger(g, f)
+	m := f.merger()
 	chosen := network.Labels(identity(f.k()))
 	for r, size := range f.sizes {
-		// A large community of a large network is far above the resolution limit.
-		if size < smallestDivisible || s.spare(1) == 0 && m.volumes[r]/m.volume*m.volumes[r]/m.unit > 1000 {
+		if size < smallestDivisible {
 			chosen[r] = network.Unassigned
 		}
 	}
@@ -69,7 +69,7 @@ func (s *searcher) divide(n *network.Network, f *fit, depth int) *fit {
 	if int(k) == f.k() {
 		return f
 	}
-	if divided := s.climb(labels, separate); divided.evidence > f.evidence {
+	if divided := s.climb(s.fit(labels, separate)); divided.evidence > f.evidence {
 		return s.divide(n, divided, depth-1)
 	}
 	return f
@@ -90,13 +90,15 @@ func (s *searcher) within(part *network.Network, whole *fit, loosest float64, se
 			bonds[i] = 0
 		}
 	}
-	g := sub.flatten(bonds)
-	labels := sub.greedy(g, 1)
+	if len(sub.others) > worthScreening && !sub.hasOutlier(s.ctx, bonds, seed) {
+		return nil
+	}
+	labels := sub.greedy(sub.flatten(bonds), 1)
 	if labels == nil {
 		return nil
 	}
-	f := sub.climb(labels, separate)
-	if f.evidence <= 0 || newMerger(g, f).outside > loosest {
+	f := sub.climb(sub.fit(labels, separate))
+	if f.evidence <= 0 || f.merger().outside > loosest {
 		return nil
 	}
 	return f

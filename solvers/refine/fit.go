@@ -32,6 +32,8 @@ type fit struct {
 	// gain is the log-likelihood ratio against chance, with the prior on the rates.
 	// Objective adds the prior on the labels, and evidence also charges for the rates' precision.
 	gain, objective, evidence float64
+	// coarse is the graph of the communities, once a merger has asked for it.
+	coarse *graph
 }
 
 // A tally adds up the edges under some labels.
@@ -49,9 +51,16 @@ func (f *fit) k() int { return len(f.sizes) }
 
 // fit takes labels that cover every node with an edge, and does not keep them.
 func (m *model) fit(labels network.Labels, family family) *fit {
-	f := &fit{model: m, family: family}
+	f := &fit{model: m}
 	f.labels, f.sizes = m.compact(labels)
 	f.tally = m.count(f.labels, f.k())
+	return f.under(family)
+}
+
+// under fits the same labels with a family of rates.
+func (f *fit) under(family family) *fit {
+	m := f.model
+	f = &fit{model: m, family: family, labels: f.labels, sizes: f.sizes, tally: f.tally, coarse: f.coarse}
 	f.rates, f.outside = make([]float64, f.k()*m.slots), make([]float64, len(m.channels))
 	for c := range m.channels {
 		gain, precision := f.fitChannel(c)

@@ -15,6 +15,7 @@ type graph struct {
 	// volumes has each node's degree, and inner the part of it that stays within the node.
 	volumes, inner []float64
 	volume         float64
+	contracted bool
 }
 
 // flatten adds up the channels whose bond is positive, in proportion to it.
@@ -49,22 +50,13 @@ func (m *model) flatten(bonds []float64) *graph {
 
 // gather adds up the weights from a node to each label.
 func (g *graph) gather(node int32, labels network.Labels, l *links) {
-	if g.weights == nil {
-		for _, other := range g.neighbours(node) {
-			l.add(labels[other], 1)
-		}
-		return
-	}
-	weights := g.weights[g.offsets[node]:g.offsets[node+1]]
-	for e, other := range g.neighbours(node) {
-		l.add(labels[other], float64(weights[e]))
-	}
+	l.addAll(g.neighbours(node), g.weightsFrom(g.offsets[node]), labels)
 }
 
 // contract is the graph of the k communities.
 func (g *graph) contract(labels network.Labels, k int) *graph {
 	first, members := groupBy(labels, k)
-	coarse := &graph{volumes: make([]float64, k), inner: make([]float64, k), volume: g.volume}
+	coarse := &graph{volumes: make([]float64, k), inner: make([]float64, k), volume: g.volume, contracted: true}
 	coarse.offsets = make([]int64, k+1)
 	grain := parallel.Chunks(k, 1+len(g.others)>>16)
 	pieces := make([]rows, parallel.Chunks(k, max(1, grain)))

@@ -24,10 +24,17 @@ type merger struct {
 	bonus, resolution float64
 }
 
-// newMerger contracts g by the fit's labels, and scales it to the fit's gain.
-func newMerger(g *graph, f *fit) *merger {
-	m := &merger{graph: g.contract(f.labels, f.k()), family: f.family, sizes: f.sizes, nodes: f.active}
-	m.unit = 2 * g.volume / float64(len(g.others))
+// merger is scaled to the fit's gain. It has the channels that attract, or all if none does.
+func (f *fit) merger() *merger {
+	if f.coarse == nil {
+		bonds := f.bonds()
+		if !f.attracts() {
+			bonds = slices.Repeat([]float64{1}, len(bonds))
+		}
+		f.coarse = f.flatten(bonds).contract(f.labels, f.k())
+	}
+	m := &merger{graph: f.coarse, family: f.family, sizes: f.sizes, nodes: f.active}
+	m.unit = 2 * m.volume / float64(len(f.others))
 	for range 2 {
 		if m.fit(); m.gain > 0 && f.gain > 0 {
 			m.unit *= m.gain / f.gain
@@ -186,12 +193,12 @@ const patience = 4
 
 // merged is the fit's labels with communities merged: down to k of them, or for
 // k = 0 to the number with the most evidence. It is nil if no merge is due.
-func (g *graph) merged(ctx context.Context, f *fit, k int) network.Labels {
+func (f *fit) merged(ctx context.Context, k int) network.Labels {
 	least := max(2, k)
-	if f.k() <= least || g.volume == 0 {
+	if f.k() <= least || k == 0 && !f.attracts() {
 		return nil
 	}
-	m := newMerger(g, f)
+	m := f.merger()
 	numbers, most := network.Labels(identity(f.k())), m.evidence()
 	var best network.Labels
 	for failures := 0; len(m.sizes) > least && ctx.Err() == nil && (failures < patience || most < 0); failures++ {

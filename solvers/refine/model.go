@@ -23,6 +23,14 @@ func (r *rows) nodes() int { return len(r.offsets) - 1 }
 
 func (r *rows) neighbours(node int32) []int32 { return r.others[r.offsets[node]:r.offsets[node+1]] }
 
+// weightsFrom is the weights from an entry on, or nil.
+func (r *rows) weightsFrom(entry int64) []float32 {
+	if r.weights == nil {
+		return nil
+	}
+	return r.weights[entry:]
+}
+
 func (r *rows) weight(entry int64) float64 {
 	if r.weights == nil {
 		return 1
@@ -98,34 +106,30 @@ func accumulate(counts []int64) {
 
 // fill writes the rows channel by channel, and then the runs.
 func (m *model) fill(sources []source) {
-	type cursor struct{ run, next int64 }
-	cursors := linalg.Make[cursor](m.nodes())
-	for node := range cursors {
-		cursors[node] = cursor{m.offsets[node], m.offsets[node]}
-	}
+	next, done := linalg.Make[int64](m.nodes()), slices.Clone(m.offsets)
+	copy(next, m.offsets)
 	var owners []int32
 	var found []run
 	for c, s := range sources {
 		for edge, weight := range s.stored() {
-			for i, node := range edge {
-				at := &cursors[node]
-				if at.next == at.run {
-					owners = append(owners, node)
-				}
-				for j, other := range edge {
-					if j != i {
-						if m.others[at.next] = other; m.weights != nil {
-							m.weights[at.next] = weight
-						}
-						at.next++
-					}
-				}
+			m.write(edge, weight, next)
+		}
+		claim := func(node int32) {
+			if next[node] > done[node] {
+				owners, found = append(owners, node), append(found, run{channel: int32(c), length: int32(next[node] - done[node])})
+				done[node] = next[node]
 			}
 		}
-		for _, node := range owners[len(found):] {
-			at := &cursors[node]
-			found = append(found, run{channel: int32(c), length: int32(at.next - at.run)})
-			at.run = at.next
+		if s.count() > m.nodes()/8 {
+			for node := range int32(m.nodes()) {
+				claim(node)
+			}
+			continue
+		}
+		for edge := range s.stored() {
+			for _, node := range edge {
+				claim(node)
+			}
 		}
 	}
 	var order []int32
@@ -133,6 +137,25 @@ func (m *model) fill(sources []source) {
 	m.runs = make([]run, len(found))
 	for i, from := range order {
 		m.runs[i] = found[from]
+	}
+}
+
+// write appends an edge to its nodes' rows.
+func (m *model) write(edge []int32, weight float32, next []int64) {
+	for i, node := range edge {
+		at := next[node]
+		for _, other := range edge[:i] {
+			m.others[at] = other
+			at++
+		}
+		for _, other := range edge[i+1:] {
+			m.others[at] = other
+			at++
+		}
+		for e := next[node]; m.weights != nil && e < at; e++ {
+			m.weights[e] = weight
+		}
+		next[node] = at
 	}
 }
 

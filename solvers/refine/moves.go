@@ -107,6 +107,13 @@ func (m *likelyMoves) gather(node int32, l *links) {
 	for at, r := range m.spans(node) {
 		c, others := &m.channels[r.channel], m.others[at:at+int64(r.length)]
 		bonuses := m.bonuses[c.slot:]
+		if len(m.channels) == 1 && c.size == 2 {
+			l.addAll(others, m.weightsFrom(at), m.current)
+			for _, label := range l.touched {
+				l.sums[label] *= bonuses[label]
+			}
+			continue
+		}
 		if c.size == 2 {
 			for e, other := range others {
 				label := m.current[other]

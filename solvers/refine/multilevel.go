@@ -22,12 +22,56 @@ const (
 func (g *graph) multilevel(ctx context.Context, resolution float64, seed uint64) network.Labels {
 	sweeper := newSweeper(&g.rows, seed)
 	labels := network.Labels(identity(g.nodes()))
+	if len(sweeper.order) >= fewestCells*cellSize && !g.contracted && g.treelike(sweeper.order) {
+		labels = g.cells(sweeper.order)
+	}
 	k := g.settle(ctx, sweeper, labels, resolution, sweepsUp)
 	if g.nodes()-k <= len(sweeper.order)/calm || ctx.Err() != nil {
 		return labels
 	}
 	relabel(labels, g.contract(labels, k).multilevel(ctx, resolution, seed+1))
 	g.settle(ctx, sweeper, labels, resolution, sweepsDown)
+	return labels
+}
+
+// A large network without triangles starts from cells of about cellSize nodes.
+const (
+	cellSize    = 1000
+	fewestCells = 64
+)
+
+// treelike reports whether hardly any edge of a sample lies in a triangle. Any
+// communities are then large, and small groups of nodes say little about them.
+func (g *graph) treelike(order []int32) bool {
+	const sample, most = 4096, 4096 / 32
+	marks, closed := make([]int32, g.nodes()), 0
+	for i := range int32(sample) {
+		around := g.neighbours(order[int(i)*len(order)/sample])
+		for _, other := range around {
+			marks[other] = i + 1
+		}
+		beyond := g.neighbours(around[int(i)%len(around)])
+		if slices.ContainsFunc(beyond[:min(len(beyond), 256)], func(other int32) bool { return marks[other] == i+1 }) {
+			closed++
+		}
+	}
+	return closed < most
+}
+
+// cells gives each node to the nearest of some random ones. A cell leans towards
+// its seed's community, and costs one pass where the lowest levels cost a dozen.
+func (g *graph) cells(order []int32) network.Labels {
+	labels := slices.Repeat(network.Labels{network.Unassigned}, g.nodes())
+	for i := 0; i < len(order); i += cellSize {
+		labels[order[i]] = order[i]
+	}
+	labels = g.spread(labels)
+	for node, label := range labels {
+		if label == network.Unassigned {
+			labels[node] = int32(node)
+		}
+	}
+	renumber(labels)
 	return labels
 }
 

@@ -77,24 +77,19 @@ func fitGiven(n *network.Network, labels network.Labels) (*fit, error) {
 func (r *rows) spread(labels network.Labels) network.Labels {
 	labels = slices.Clone(labels)
 	var queue []int32
-	take := func(node int32) {
-		for _, other := range r.neighbours(node) {
-			if labels[other] != network.Unassigned {
-				queue = append(queue, other)
-				return
-			}
-		}
-	}
+	left := 0
 	for node, label := range labels {
-		if label == network.Unassigned {
-			take(int32(node))
+		if label != network.Unassigned {
+			queue = append(queue, int32(node))
+		} else if r.offsets[node] < r.offsets[node+1] {
+			left++
 		}
 	}
-	slices.Sort(queue)
-	for queue = slices.Compact(queue); len(queue) > 0; queue = queue[1:] {
+	for ; len(queue) > 0 && left > 0; queue = queue[1:] {
 		for _, other := range r.neighbours(queue[0]) {
 			if labels[other] == network.Unassigned {
 				labels[other], queue = labels[queue[0]], append(queue, other)
+				left--
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package refine
 import (
 	"context"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/coterie/coterie/framework/network"
@@ -70,7 +69,7 @@ func (s Search) searcher(ctx context.Context, m *model) *searcher {
 }
 
 // budget is the number of entries that the starts which only make sure may read between them.
-const budget = 1 << 22
+const budget = 1 << 21
 
 // spare is how many such starts the network's size allows, at most most.
 func (s *searcher) spare(most int) int { return min(most, budget/(len(s.others)+1)) }
@@ -87,8 +86,11 @@ func (s *searcher) stopped() bool {
 // found reports whether the best start saves description length.
 func (s *searcher) found() bool { return s.best != nil && s.best.evidence > 0 }
 
-// decisive reports whether it saves so much that a better start would differ only in details.
-func (s *searcher) decisive() bool { return s.found() && s.best.evidence > s.best.gain/4 }
+// decisive reports whether it saves enough to spare the starts for faint structure.
+// A large network cannot afford them once it saves anything.
+func (s *searcher) decisive() bool {
+	return s.found() && (s.best.evidence > s.best.gain/4 || s.spare(1) == 0)
+}
 
 func (s *searcher) whole() *fit { return s.fit(make(network.Labels, s.nodes()), shared) }
 
@@ -119,7 +121,7 @@ func (s *searcher) reconsider(n *network.Network, harder *fit) (*fit, error) {
 		}
 		return harder, err
 	}
-	f := s.climb(harder.labels, separate)
+	f := s.climb(s.fit(harder.labels, separate))
 	if !s.beats(f, harder) {
 		return harder, nil
 	}
@@ -200,10 +202,9 @@ func (s *searcher) iterate() {
 		if len(bonds) > 1 && (!s.decisive() || s.spare(1) > 0 && before.k() <= manyCommunities) && failures == 0 {
 			s.spectral(bonds, learned)
 		}
-		if g := s.flatten(bonds); g.volume > 0 && (s.found() || s.K > 0) {
-			m := newMerger(g, before)
-			if s.spare(1) > 0 || len(bonds) > 1 && round == 0 || m.blurred() {
-				s.consider("modularity at the fitted resolution", s.greedy(g, m.resolution))
+		if before.attracts() && (s.found() || s.K > 0) {
+			if m := before.merger(); s.spare(1) > 0 || round == 0 && (len(bonds) > 1 || m.blurred()) {
+				s.consider("modularity at the fitted resolution", s.greedy(s.flatten(bonds), m.resolution))
 			}
 		}
 		if s.best.evidence <= before.evidence+1e-3*math.Abs(before.evidence) {
@@ -229,7 +230,7 @@ func (s *searcher) consider(start string, labels network.Labels) {
 	if labels == nil || s.stopped() {
 		return
 	}
-	f := s.climb(labels, shared)
+	f := s.climb(s.fit(labels, shared))
 	if s.Observe != nil {
 		s.Observe(start, f.k(), f.evidence)
 	}
@@ -268,54 +269,39 @@ func (s *searcher) polish(f *fit, keepK bool) *fit {
 	return Refiner{Sweeps: 30, Seed: s.seed(), Deadline: s.Deadline}.polish(s.ctx, f, keepK, searchGain)
 }
 
-// climb moves nodes and merges communities, in turn, while the evidence grows or there are more than K.
-func (s *searcher) climb(labels network.Labels, family family) *fit {
-	f := s.fit(labels, family)
+// climb merges communities and moves nodes, in turn, while the evidence grows or there are more than K.
+func (s *searcher) climb(f *fit) *fit {
 	for polished := false; s.ctx.Err() == nil; polished = true {
 		next := f
-		if merged := s.merged(f); merged != nil {
-			next = s.fit(merged, family)
+		if merged := f.merged(s.ctx, s.K); merged != nil {
+			next = s.fit(merged, f.family)
 		} else if polished {
 			break
 		}
-		if next = s.polish(next, s.K > 0); next.k() < 2 || next.evidence <= f.evidence && f.k() <= s.limit() {
+		next = s.polish(next, s.K > 0)
+		switch forced := s.K > 0 && f.k() > s.K; {
+		case !forced && (next.k() < 2 || next.evidence < f.evidence):
 			if !polished {
 				f = s.polish(f, true)
 			}
-			break
+			return f
+		case next.k() == f.k() && next.evidence-f.evidence <= searchGain*float64(f.active):
+			return next
 		}
 		f = next
 	}
 	return f
 }
 
-func (s *searcher) limit() int {
-	if s.K == 0 {
-		return s.active
-	}
-	return s.K
-}
-
-func (s *searcher) merged(f *fit) network.Labels {
-	if f.k() <= max(2, s.K) {
-		return nil
-	}
-	bonds := f.bonds()
-	if slices.Max(bonds) <= 0 && s.K > 0 {
-		bonds = slices.Repeat([]float64{1}, len(bonds))
-	}
-	return s.flatten(bonds).merged(s.ctx, f, s.K)
-}
-
 // finish gives the best start separate rates, and decides whether there is structure at all.
 func (s *searcher) finish() *fit {
 	var best *fit
 	if s.best != nil {
-		best = s.climb(s.best.labels, separate)
+		best = s.climb(s.best.under(separate))
 	}
 	// Shared rates suit communities of one scale, and may shatter or miss one that is far from it.
 	if s.plain != nil && !s.stopped() && (s.spare(1) > 0 || !s.decisive()) {
-		if f := s.climb(s.plain, separate); s.beats(f, best) && f.evidence > 0 {
+		if f := s.climb(s.fit(s.plain, separate)); s.beats(f, best) && f.evidence > 0 {
 			best = f
 		}
 	}

@@ -2,6 +2,8 @@ package refine
 
 import (
 	"context"
+"math"
+"slices"
 
 	"github.com/coterie/coterie/framework/parallel"
 )
@@ -10,6 +12,7 @@ import (
 type links struct {
 	sums    []float64
 	touched []int32
+	labels []int32
 	_       [64]byte // Each thread has its own, and writes to it all the time.
 }
 
@@ -22,6 +25,26 @@ func (l *links) add(community int32, weight float64) {
 		l.touched = append(l.touched, community)
 	}
 	l.sums[community] = sum + weight + untied
+}
+
+// addAll adds the ties to some nodes, whose weights may be nil. It reads all the
+// labels first and then has no branch, so that the reads from memory overlap.
+func (l *links) addAll(nodes []int32, weights []float32, labels []int32) {
+	l.labels = slices.Grow(l.labels[:0], len(nodes))[:len(nodes)]
+	found, sums, count := l.labels, l.sums, len(l.touched)
+	for i, node := range nodes {
+		found[i] = labels[node]
+	}
+	touched := slices.Grow(l.touched, len(nodes))[:count+len(nodes)]
+	for i, label := range found {
+		sum, weight := sums[label], 1.0
+		if weights != nil {
+			weight = float64(weights[i])
+		}
+		touched[count], sums[label] = label, sum+weight+untied
+		count += int((math.Float64bits(sum)<<1>>1 - 1) >> 63)
+	}
+	l.touched = touched[:count]
 }
 
 func (l *links) clear() {

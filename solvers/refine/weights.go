@@ -57,6 +57,9 @@ func (f *fit) bonds() []float64 {
 	return bonds
 }
 
+// attracts reports whether any channel's edges lie within communities.
+func (f *fit) attracts() bool { return slices.Max(f.bonds()) > 0 }
+
 // sign is that of the channels with the most evidence.
 func (f *fit) sign() int {
 	var balance float64
