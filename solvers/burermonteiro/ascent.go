@@ -22,12 +22,12 @@ type ascent interface {
 	calm()
 }
 
-func newAscent[T linalg.Float](l *layout, turns bool) ascent {
+func newAscent[T linalg.Float](l *layout, turns bool, r *restraint) ascent {
 	if turns {
 		return &inTurn[T]{block: newBlock[T](l, l.colourOrder())}
 	}
-	a := &together[T]{block: newBlock[T](l, l.ownOrder()), mobility: make([]T, l.nodes)}
-	a.damp(0.3/math.Sqrt(1+l.degree), 0.01+1/float64(l.nodes))
+	a := &together[T]{block: newBlock[T](l, l.ownOrder()), restraint: r, mobility: make([]T, l.nodes)}
+	a.damp(r.damping, r.inertia)
 	return a
 }
 
@@ -56,15 +56,25 @@ func (a *inTurn[T]) calm() {}
 // sweeps ago, which makes the momentum a heavy ball's.
 type together[T linalg.Float] struct {
 	block[T]
-	// A node pulls on itself with damping times its reach, which stops oscillation by the
-	// time that it is 1, and with inertia, which stops one light node from holding the multiplier.
-	damping, inertia float64
+	*restraint
 	// mobility is how far each row turns for a unit change in its field.
 	mobility []T
 	// response is the factored matrix that takes a change of the multiplier to one of the rows' sum.
 	response mat.Cholesky
 	scratch  []T
 	sweeps   int
+}
+
+// A restraint is the pull of each node on itself, which starts small and rises as needed:
+// damping times its reach, which stops oscillation by the time that it is 1, and
+// inertia, which stops one light node from holding the multiplier.
+type restraint struct{ damping, inertia float64 }
+
+func newRestraint(l *layout) *restraint {
+	if !l.balanced { // Max-cut moves together only near its optimum, which an oscillation would spoil.
+		return &restraint{damping: 0.5}
+	}
+	return &restraint{0.3 / math.Sqrt(1+l.degree), 0.01 + 1/float64(l.nodes)}
 }
 
 func (a *together[T]) load(state *network.Points) {

@@ -23,8 +23,9 @@ const (
 type climb struct {
 	ascent
 	*layout
-	random *rand.Rand
-	width  int
+	restraint *restraint
+	random    *rand.Rand
+	width     int
 	// double and turns say which ascent is in use.
 	double, turns bool
 	// age sets the momentum, and sweeps the length of a round. Each grows by 1 a sweep.
@@ -45,7 +46,8 @@ type look struct {
 }
 
 func newClimb(l *layout, rank int, seed uint64) *climb {
-	c := &climb{ascent: newAscent[float32](l, !l.balanced), turns: !l.balanced, layout: l, random: parallel.Stream(seed, "factor", 0)}
+	r := newRestraint(l)
+	c := &climb{ascent: newAscent[float32](l, !l.balanced, r), turns: !l.balanced, layout: l, restraint: r, random: parallel.Stream(seed, "factor", 0)}
 	switch {
 	case rank > 0:
 	case l.nodes <= 300 || l.degree > 128: // Few columns are needed, or each is dear.
@@ -78,9 +80,9 @@ func (c *climb) restart(state *network.Points, width int, share float64) {
 func (c *climb) change(double, turns bool) {
 	state := c.state()
 	if c.double, c.turns = double, turns; double {
-		c.ascent = newAscent[float64](c.layout, turns)
+		c.ascent = newAscent[float64](c.layout, turns, c.restraint)
 	} else {
-		c.ascent = newAscent[float32](c.layout, turns)
+		c.ascent = newAscent[float32](c.layout, turns, c.restraint)
 	}
 	c.restart(state, c.width, 0)
 }
@@ -126,7 +128,7 @@ func (c *climb) adapt(objective, least float64, level bool) bool {
 		c.change(true, c.turns)
 	case c.turns && c.sweeps > turnSweeps:
 		c.change(c.double, false)
-		c.age /= 4
+		c.age /= 8
 	case c.moved < 1e-26:
 		return false
 	}
