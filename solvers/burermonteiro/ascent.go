@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
@@ -60,7 +59,7 @@ type together[T linalg.Float] struct {
 	// mobility is how far each row turns for a unit change in its field.
 	mobility []T
 	// response is the factored matrix that takes a change of the multiplier to one of the rows' sum.
-	response mat.Cholesky
+	response linalg.Dense[float64]
 	scratch  []T
 	sweeps   int
 }
@@ -79,7 +78,6 @@ func newRestraint(l *layout) *restraint {
 
 func (a *together[T]) load(state *network.Points) {
 	a.block.load(state)
-	a.response.Reset()
 	a.Source, a.scratch, a.FirstSum, a.sweeps = slices.Clone(a.Block), make([]T, len(a.Block)), network.MaxNodes, 0
 }
 
@@ -144,27 +142,26 @@ func (a *together[T]) balance() (done bool) {
 	}
 	enough := max(0.1*floats.Norm(total, 2)*n/max(n, mobility), a.noise())
 	for round := 0; round < 6 && floats.Norm(total, 2) > enough; round++ {
-		stale := round > 0 || a.sweeps%4 == 0 || a.response.IsEmpty()
+		stale := round > 0 || a.sweeps%4 == 0 || a.response.Rows != a.Width
 		if stale && !a.measureResponse(floats.Norm(total, 2)/n) {
 			return false
 		}
-		step := mat.NewVecDense(a.Width, total)
-		_ = a.response.SolveVecTo(step, step) // The matrix is well conditioned by construction.
+		linalg.SolveCholesky(a.response, total)
 		for k, s := range total {
 			shift[k] = T(s)
 		}
 		linalg.Axpy(a.row(a.multiplierRow()), 1, shift)
 		total = linalg.Recentre(a.Block, a.mobility, shift)
 	}
-	return floats.Norm(total, 2) <= enough
+	return floats.Norm(total, 2) <= max(enough, 30*a.noise())
 }
 
 // noise is the length of the rows' sum that rounding alone gives.
 func (a *together[T]) noise() float64 {
 	if T(1+1e-9) == 1 {
-		return 1e-7 * math.Sqrt(float64(a.nodes))
+		return 1e-7 * float64(a.nodes)
 	}
-	return 1e-15 * math.Sqrt(float64(a.nodes))
+	return 1e-15 * float64(a.nodes)
 }
 
 // measureResponse factors the sum of mobility (I - vv') over the rows. It is lifted
@@ -180,5 +177,6 @@ func (a *together[T]) measureResponse(imbalance float64) (ok bool) {
 	for k := range a.Width {
 		response.Set(k, k, response.At(k, k)+total*(1+1e-4+2*imbalance))
 	}
-	return a.response.Factorize(mat.NewSymDense(a.Width, response.Data))
+	a.response = response
+	return linalg.Cholesky(response)
 }

@@ -59,7 +59,7 @@ func newLayout(program *certificate.Program, net *network.Network) *layout {
 	} else {
 		l.pairs = program.Matrix()
 	}
-	l.degree = float64(linalg.SimilarityEntries(net)) / float64(l.nodes)
+	l.degree = float64(program.Entries) / float64(l.nodes)
 	return l
 }
 

@@ -102,7 +102,7 @@ func (r *search) trySplit(ctx context.Context, split *certificate.Split) error {
 	if !r.program.Feasible(split) || r.program.Gap(split.Objective, r.objective) > 1e-12 {
 		return nil
 	}
-	factor := &network.Points{Rows: len(split.Signs), Dim: 1, Coords: split.Signs}
+	factor := &network.Points{Rows: len(split.Signs), Dim: 1, Coords: split.Signs, Values: []float64{float64(len(split.Signs))}}
 	r.offer(factor, split.Objective)
 	proof, err := r.program.Unique(ctx, split)
 	if proof != nil {
@@ -113,14 +113,24 @@ func (r *search) trySplit(ctx context.Context, split *certificate.Split) error {
 	}
 	// The signs may be one of several optima, as on a network in pieces.
 	if r.dual = r.program.Dual(split); floats.Min(floats.SubTo(make([]float64, len(r.dual)), r.dual, r.program.Diagonal())) >= 0 {
-		return r.tryBound(ctx)
+		return r.tryBound(ctx, factor)
 	}
 	return nil
 }
 
-// tryBound tries to close the gap with the latest dual vector.
-func (r *search) tryBound(ctx context.Context) (err error) {
-	r.proof, err = r.program.Attempt(ctx, r.dual, r.program.Goal(r.objective, 0.99*r.Tolerance))
+// tryBound tries to close the gap with the latest dual vector, that of a factor on
+// its principal axes. The slack is nearly singular along the factor's columns, and
+// the small ones may lie on a few doubtful nodes, so half of the room goes by leverage.
+func (r *search) tryBound(ctx context.Context, factor *network.Points) (err error) {
+	goal, leverage := r.program.Goal(r.objective, 0.99*r.Tolerance), make([]float64, factor.Rows)
+	for i := range leverage {
+		for k, x := range factor.Row(i) {
+			leverage[i] += x * x / (factor.Values[k] + 1e-9*float64(factor.Rows))
+		}
+	}
+	room := max(0, goal-floats.Sum(r.dual))
+	dual := floats.AddScaledTo(leverage, r.dual, room/2/floats.Sum(leverage), leverage)
+	r.proof, err = r.program.Attempt(ctx, dual, goal)
 	return err
 }
 
@@ -144,7 +154,7 @@ func (r *search) lowRank(ctx context.Context, net *network.Network) (network.Sta
 		gain := math.Abs(r.program.Gap(previous, objective))
 		previous = objective
 		if gain < r.Tolerance {
-			if err := r.tryBound(ctx); err != nil {
+			if err := r.tryBound(ctx, factor); err != nil {
 				return "", err
 			}
 		}

@@ -95,7 +95,7 @@ func (s slack) lift(ctx context.Context, enough float64) (lift float64, method s
 	tight := func() bool { return lift-needed <= max(enough, liftPrecision*needed) }
 	var run *scaledLanczos
 	for steps := 0; !tight() && steps < boundSteps && ctx.Err() == nil && (steps < 64 || !s.late()); steps += 8 {
-		if s.choleskyPays(steps, 10) {
+		if s.choleskyPays(10) {
 			return s.liftByCholesky(ctx, max(needed, enough/2), lift, method)
 		}
 		if run == nil {

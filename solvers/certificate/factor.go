@@ -151,13 +151,7 @@ func solveTangent(v *network.Points, b []float64) []float64 {
 		floats.Scale(1/float64(v.Rows), x)
 		return x
 	}
-	for k := range x {
-		x[k] /= gram.At(k, k)
-		linalg.Axpy(x[k+1:], -x[k], gram.Row(k)[k+1:])
-	}
-	for k := len(x) - 1; k >= 0; k-- {
-		x[k] = (x[k] - linalg.Dot(x[k+1:], gram.Row(k)[k+1:])) / gram.At(k, k)
-	}
+	linalg.SolveCholesky(gram, x)
 	return x
 }
 

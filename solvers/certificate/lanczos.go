@@ -17,7 +17,7 @@ const keptEntries = 1 << 25
 // the polynomials of that one start.
 type lanczos struct {
 	tridiagonal
-	op linalg.Operator
+	apply func(dst, x []float64)
 	// avoid holds orthonormal vectors, in whose complement the recurrence stays.
 	avoid                   [][]float64
 	previous, current, next []float64
@@ -27,11 +27,10 @@ type lanczos struct {
 	exhausted bool
 }
 
-// newLanczos starts a recurrence that keeps its first keep vectors, memory allowing.
-func newLanczos(op linalg.Operator, avoid [][]float64, keep int, random *rand.Rand) *lanczos {
-	n := op.Size()
+// newLanczos starts a recurrence in dimension n that keeps its first keep vectors, memory allowing.
+func newLanczos(n int, apply func(dst, x []float64), avoid [][]float64, keep int, random *rand.Rand) *lanczos {
 	l := &lanczos{
-		op: op, avoid: avoid, basis: make([][]float32, 0, min(keep, max(16, keptEntries/n))),
+		apply: apply, avoid: avoid, basis: make([][]float32, 0, min(keep, max(16, keptEntries/n))),
 		previous: linalg.Make[float64](n), current: linalg.Make[float64](n), next: linalg.Make[float64](n),
 	}
 	for i := range l.current {
@@ -61,7 +60,7 @@ func (l *lanczos) step() {
 		}
 		l.basis = append(l.basis, kept)
 	}
-	l.op.Apply(l.next, l.current)
+	l.apply(l.next, l.current)
 	var last float64
 	if steps := l.steps(); steps > 0 {
 		last = l.beta[steps-1]

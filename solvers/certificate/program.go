@@ -36,14 +36,16 @@ type Program struct {
 	Nodes   int
 	W       linalg.Operator
 	Weight  float64
+	// Entries is at least the number of entries of W.
+	Entries int64
 	// Deadline, unless zero, is when proofs settle for what they have.
 	Deadline time.Time
 
 	net        *network.Network
 	seed       uint64
 	meanWeight float64
-	// draws counts the Gaussian starts that proofs have used.
-	draws int
+	// draws counts the Gaussian starts that proofs have used, and products their Lanczos steps.
+	draws, products int
 
 	// The rest is computed when first needed.
 	diagonal, degrees, reach []float64
@@ -65,7 +67,7 @@ func New(ctx context.Context, net *network.Network, problem network.Problem, see
 	case largest > weightLimit || largest > 0 && largest < 1/weightLimit:
 		return nil, network.Refuse("the largest weight in magnitude is %g, outside %g to %g; rescale the weights", largest, 1/weightLimit, weightLimit)
 	}
-	p.W = linalg.FromNetwork(net)
+	p.W, p.Entries = linalg.FromNetwork(net), linalg.SimilarityEntries(net)
 	if !p.Balanced() {
 		p.Problem.Sign, p.Weight = -1, -0.25
 		return p, nil

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coterie/coterie/solvers/linalg"
 )
 
@@ -62,7 +64,7 @@ func (s slack) positive(ctx context.Context, limit int) (method string, run *sca
 		return Dominance, nil
 	}
 	for steps, factored := 0, false; ctx.Err() == nil; steps++ {
-		if !factored && s.choleskyPays(steps, 1) {
+		if !factored && s.choleskyPays(1) {
 			factored = true
 			if proved, refuted := s.factors(ctx); proved {
 				return Cholesky, run
@@ -96,20 +98,17 @@ func (s slack) isDominant() bool {
 }
 
 // choleskyPays reports whether so many factorisations cost no more than the
-// Lanczos steps taken so far and the few dozen that any proof needs.
-func (p *Program) choleskyPays(steps, factorisations int) bool {
+// Lanczos steps of all proofs so far and the few dozen that any proof needs.
+func (p *Program) choleskyPays(factorisations int) bool {
 	if p.envelope == nil {
 		// Ordering a large matrix costs as much as a short proof, so it waits.
-		if steps%256 != 0 {
-			return false
-		}
-		if entries := linalg.SimilarityEntries(p.net); entries > factorEntries || steps == 0 && entries+int64(p.Nodes) > 1<<15 {
+		if p.Entries > factorEntries || p.products < 256 && p.Entries+int64(p.Nodes) > 1<<15 {
 			return false
 		}
 		p.envelope = newEnvelope(p.Matrix())
 	}
 	step := 3 * float64(len(p.matrix.Columns)+10*p.Nodes+1000)
-	return p.envelope.entries <= factorEntries && float64(factorisations)*p.envelope.work <= float64(steps+60)*step
+	return p.envelope.entries <= factorEntries && float64(factorisations)*p.envelope.work <= float64(p.products+60)*step
 }
 
 // factors proves the slack positive definite by Cholesky. A kernel is taken out
@@ -185,9 +184,23 @@ func (s slack) newRun(scales []float64) *scaledLanczos {
 	for _, u := range avoid { // The two are orthogonal already, since the signs are balanced.
 		normalise(u)
 	}
-	op := linalg.Scale(linalg.Shift(s.W, -s.Weight, s.diagonal), run.roots)
-	run.lanczos = newLanczos(op, avoid, keep, s.random("proof"))
+	run.lanczos = newLanczos(s.Nodes, s.scaledProduct(run.roots), avoid, keep, s.random("proof"))
 	return run
+}
+
+// scaledProduct multiplies by R S R in two passes beside the product with W, which
+// on a grid would otherwise be the smaller part of a step.
+func (s slack) scaledProduct(roots []float64) func(dst, x []float64) {
+	scaled := linalg.Make[float64](s.Nodes)
+	return func(dst, x []float64) {
+		s.products++
+		floats.MulTo(scaled, roots, x)
+		s.W.Apply(dst, scaled)
+		weight, diagonal, roots, dst := s.Weight, s.diagonal[:len(scaled)], roots[:len(scaled)], dst[:len(scaled)]
+		for i, v := range scaled {
+			dst[i] = roots[i] * (diagonal[i]*v - weight*dst[i])
+		}
+	}
 }
 
 // margin is how far rounding may have moved the eigenvalues that the recurrence sees.

@@ -28,3 +28,14 @@ func MulRows(dst Dense[float64], m *network.Matrix, src Dense[float64]) (done in
 	})
 	return done
 }
+
+// SolveCholesky overwrites x with the solution of R'R y = x, where Cholesky has left R in r.
+func SolveCholesky(r Dense[float64], x []float64) {
+	for k := range x {
+		x[k] /= r.At(k, k)
+		Axpy(x[k+1:], -x[k], r.Row(k)[k+1:])
+	}
+	for k := len(x) - 1; k >= 0; k-- {
+		x[k] = (x[k] - Dot(x[k+1:], r.Row(k)[k+1:])) / r.At(k, k)
+	}
+}
