@@ -7,7 +7,7 @@ import (
 	"github.com/coterie/coterie/framework/parallel"
 )
 
-// edgeGrain is the number of edges that a thread takes at a time.
+// edgeGrain is the number of edges that a thread takes at a time. A place among them fits in 16 bits.
 const edgeGrain = 1 << 16
 
 // Canonical is the one way of writing n that does not depend on the order of
@@ -81,7 +81,8 @@ func (l *Layer) Canonicalize(nodes int) Changes {
 	}
 	l.simplify()
 	if !l.everyEdge(l.rising) {
-		l.sortEdges(nodes, &changes)
+		l.sortEdges(nodes)
+		l.mergeRepeats(&changes)
 		l.simplify()
 	}
 	return changes
@@ -174,9 +175,13 @@ func (l *Layer) sortMembers() bool {
 
 // prune drops repeated nodes, and then the edges that are not proper.
 func (l *Layer) prune(changes *Changes) {
+	if l.Size == 2 {
+		l.prunePairs(changes)
+		return
+	}
 	edges, size, offsets := l.Edges(), l.Size, l.Offsets
-	if size > 2 {
-		offsets = make([]int64, edges+1)
+	if size > 0 {
+		offsets = parallel.Make[int64](edges+1)
 	}
 	kept, from, to := 0, 0, 0
 	for e := range edges {
@@ -204,18 +209,31 @@ func (l *Layer) prune(changes *Changes) {
 			if l.Weights != nil {
 				l.Weights[kept] = l.Weights[e]
 			}
-			if kept++; len(offsets) > 0 {
-				offsets[kept] = int64(to)
-			}
+			kept++
+			offsets[kept] = int64(to)
 		}
 	}
-	l.Members = l.Members[:to]
-	if l.Weights != nil {
-		l.Weights = l.Weights[:kept]
+	l.Size, l.Offsets = 0, offsets
+	l.truncate(kept)
+}
+
+// prunePairs is prune for the common case, in which no size changes.
+func (l *Layer) prunePairs(changes *Changes) {
+	m, kept := l.Members, 0
+	for e := range l.Edges() {
+		switch a, b, weight := m[2*e], m[2*e+1], l.Weight(e); {
+		case a == b:
+			changes.Loops++
+		case weight == 0:
+			changes.Zeros++
+		default:
+			if m[2*kept], m[2*kept+1] = a, b; l.Weights != nil {
+				l.Weights[kept] = weight
+			}
+			kept++
+		}
 	}
-	if len(offsets) > 0 {
-		l.Size, l.Offsets = 0, offsets[:kept+1]
-	}
+	l.truncate(kept)
 }
 
 // simplify leaves out the arrays that say nothing, and writes to none. A layer

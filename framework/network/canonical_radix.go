@@ -10,9 +10,9 @@ import (
 type records struct{ keys, values []uint64 }
 
 func newRecords(n int, valued bool) records {
-	r := records{keys: make([]uint64, n)}
+	r := records{keys: parallel.Make[uint64](n)}
 	if valued {
-		r.values = make([]uint64, n)
+		r.values = parallel.Make[uint64](n)
 	}
 	return r
 }
@@ -24,10 +24,11 @@ func (r records) slice(lo, hi int) records {
 	return records{r.keys[lo:hi], r.values[lo:hi]}
 }
 
-// sortRecords makes n records whose keys have so many bits, and sorts them. One
+// fillSorted makes the records, whose keys have so many bits, and sorts them. One
 // pass through memory deals them into buckets that are then sorted in cache.
 // Equal keys keep their order, so the number of threads leaves no trace.
-func sortRecords(n int, keyBits uint, fill func(first int, keys []uint64), value func(i int) uint64) records {
+func (r records) fillSorted(keyBits uint, fill func(first int, keys []uint64), value func(i int) uint64) {
+	n := len(r.keys)
 	digit := min(keyBits, 11, uint(bits.Len(uint(n>>12))))
 	shift, buckets := keyBits-digit, 1<<digit
 	stripes := parallel.Workers(parallel.Chunks(n, edgeGrain))
@@ -56,20 +57,18 @@ func sortRecords(n int, keyBits uint, fill func(first int, keys []uint64), value
 		}
 		starts[b+1] = at
 	}
-	r := newRecords(n, value != nil)
 	eachBatch(func(next []int, first int, keys []uint64) {
 		for i, key := range keys {
 			at := next[key>>shift]
 			next[key>>shift]++
 			r.keys[at] = key
-			if value != nil {
+			if r.values != nil {
 				r.values[at] = value(first + i)
 			}
 		}
 	})
 	sorters := make([]sorter, parallel.Workers(buckets))
 	parallel.Each(buckets, func(worker, b int) { sorters[worker].sort(r.slice(starts[b], starts[b+1]), 0) })
-	return r
 }
 
 // A sorter is the scratch space of a radix sort from the leading digit.

@@ -9,8 +9,8 @@ import (
 )
 
 // messyLayer has loops, repeats and weights that cancel. Its nodes crowd towards 0.
-func messyLayer(rng *rand.Rand, nodes, edges int) Layer {
-	l := Layer{Size: rng.IntN(6)}
+func messyLayer(rng *rand.Rand, nodes, edges, size int) Layer {
+	l := Layer{Size: size}
 	l.Directed = l.Size == 2 && rng.IntN(2) == 0
 	if l.Size == 0 {
 		l.Offsets = []int64{0}
@@ -81,10 +81,11 @@ func TestCanonicalAgreesWithAMap(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for trial := range 600 {
 		nodes, edges := []int{1, 2, 3, 9, 300, 70000, MaxNodes}[rng.IntN(7)], rng.IntN(1<<rng.IntN(11))
-		if trial < 4 {
-			nodes, edges = 5000, 140000
+		size := rng.IntN(6)
+		if trial < 6 {
+			nodes, edges, size = 5000, 200000, []int{2, 2, 2, 2, 0, 3}[trial]
 		}
-		n := &Network{Nodes: nodes, Layers: []Layer{messyLayer(rng, nodes, edges)}}
+		n := &Network{Nodes: nodes, Layers: []Layer{messyLayer(rng, nodes, edges, size)}}
 		before := slices.Clone(n.Layers[0].Members)
 		want := tally(&n.Layers[0], everyNode)
 		checkCanonical(t, n.Canonical(), want)

@@ -13,7 +13,7 @@ func TestSplitAgreesWithAMap(t *testing.T) {
 		if trial < 2 {
 			edges = 140000
 		}
-		n := &Network{Nodes: nodes, Layers: []Layer{messyLayer(rng, nodes, edges)}}
+		n := &Network{Nodes: nodes, Layers: []Layer{messyLayer(rng, nodes, edges, rng.IntN(6))}}
 		labels := make(Labels, nodes)
 		for i := range labels {
 			labels[i] = int32(rng.IntN(4) - 1)
@@ -38,7 +38,7 @@ func TestComponentsAgreeWithPropagation(t *testing.T) {
 		if trial < 2 {
 			nodes, edges = 100000, 140000
 		}
-		n := &Network{Nodes: nodes, Layers: []Layer{messyLayer(rng, nodes, edges), messyLayer(rng, nodes, 3)}}
+		n := &Network{Nodes: nodes, Layers: []Layer{messyLayer(rng, nodes, edges, rng.IntN(6)), messyLayer(rng, nodes, 3, 2)}}
 		want := make(Labels, nodes)
 		for i := range want {
 			want[i] = int32(i)

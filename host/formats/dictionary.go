@@ -62,7 +62,7 @@ func (d *dictionary) each(visit func(offset uint64, name []byte)) {
 }
 
 func (d *dictionary) grow() {
-	d.slots = make([]uint64, max(64, 2*len(d.slots)))
+	d.slots = parallel.Make[uint64](max(64, 2*len(d.slots)))
 	mask := uint64(len(d.slots) - 1)
 	d.each(func(offset uint64, name []byte) {
 		hash := maphash.Bytes(hashSeed, name)

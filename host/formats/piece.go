@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
 )
 
 // A piece is what one file holds. Its names are distinct, in any order, and its
@@ -137,7 +138,7 @@ func reserve[T any](values []T, more int, share float64) []T {
 	if share > 0 {
 		room = max(need+need/4, int(min(1.1*float64(need)/share, 1<<30)))
 	}
-	return append(make([]T, 0, room), values...)
+	return append(parallel.Make[T](room)[:0], values...)
 }
 
 func (l *edgeList) layer() network.Layer {
