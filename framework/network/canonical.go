@@ -110,6 +110,17 @@ func (l *Layer) everyEdge(test func(lo, hi int) bool) bool {
 
 // rising reports whether each edge of a range comes after the edge before it.
 func (l *Layer) rising(lo, hi int) bool {
+	if l.Size == 2 {
+		m, before := l.Members[2*max(0, lo-1):2*hi], int64(-1)
+		for ; len(m) >= 2; m = m[2:] {
+			pair := int64(m[0])<<32 | int64(m[1])
+			if pair <= before {
+				return false
+			}
+			before = pair
+		}
+		return true
+	}
 	for e := max(lo, 1); e < hi; e++ {
 		before, edge := l.Edge(e-1), l.Edge(e)
 		i, shared := 0, min(len(before), len(edge))
@@ -128,6 +139,14 @@ func (l *Layer) rising(lo, hi int) bool {
 func (l *Layer) proper(lo, hi int) bool {
 	if l.Weights != nil && slices.Contains(l.Weights[lo:hi], 0) {
 		return false
+	}
+	if l.Size == 2 {
+		for m, directed := l.Members[2*lo:2*hi], l.Directed; len(m) >= 2; m = m[2:] {
+			if m[0] == m[1] || !directed && m[0] > m[1] {
+				return false
+			}
+		}
+		return true
 	}
 	for e := lo; e < hi; e++ {
 		edge := l.Edge(e)

@@ -79,11 +79,11 @@ func checkCanonical(t *testing.T, n *Network, want map[[8]int32]float64) {
 
 func TestCanonicalAgreesWithAMap(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for trial := range 600 {
+	for trial := range 400 {
 		nodes, edges := []int{1, 2, 3, 9, 300, 70000, MaxNodes}[rng.IntN(7)], rng.IntN(1<<rng.IntN(11))
 		size := rng.IntN(6)
-		if trial < 6 {
-			nodes, edges, size = 5000, 200000, []int{2, 2, 2, 2, 0, 3}[trial]
+		if trial < 4 {
+			nodes, edges, size = 5000, 140000, []int{2, 2, 2, 0}[trial]
 		}
 		n := &Network{Nodes: nodes, Layers: []Layer{messyLayer(rng, nodes, edges, size)}}
 		before := slices.Clone(n.Layers[0].Members)

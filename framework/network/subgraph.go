@@ -82,7 +82,11 @@ func (n *Network) Split(labels Labels) (parts []*Network, members [][]int32) {
 		}
 	}
 	for i := range n.Layers {
-		for c, layer := range n.Layers[i].split(places, len(parts)) {
+		split := n.Layers[i].split
+		if n.Layers[i].Size == 2 {
+			split = n.Layers[i].splitPairs
+		}
+		for c, layer := range split(places, len(parts)) {
 			parts[c].Layers[i] = layer
 		}
 	}
@@ -98,6 +102,58 @@ func (n *Network) Split(labels Labels) (parts []*Network, members [][]int32) {
 type place int64
 
 func (p place) part() int { return int(p >> 32) }
+
+// splitPairs is split for pairs, with no branch that depends on an edge: those
+// that lie in no part go to a spare place, which they overwrite.
+func (l *Layer) splitPairs(places []place, parts int) []Layer {
+	stripes := parallel.Workers(parallel.Chunks(l.Edges(), max(edgeGrain, parts)))
+	// A pair's slot is 0 if it lies in no part, and else one more than its part.
+	slot := func(a, b place) int {
+		differ := int((a ^ b) >> 32)
+		return (a.part() + 1) &^ ((differ | -differ) >> 63)
+	}
+	next := make([][]int, stripes)
+	parallel.Each(stripes, func(_, s int) {
+		counts := make([]int, parts+1, parts+16) // The spare keeps threads off each other's cache lines.
+		for m := l.Members[2*(l.Edges()*s/stripes) : 2*(l.Edges()*(s+1)/stripes)]; len(m) >= 2; m = m[2:] {
+			counts[slot(places[m[0]], places[m[1]])]++
+		}
+		next[s] = counts
+	})
+	starts := make([]int, parts+1)
+	for c := range parts {
+		starts[c+1] = starts[c]
+		for _, counts := range next {
+			counts[c+1], starts[c+1] = starts[c+1], starts[c+1]+counts[c+1]
+		}
+	}
+	room := starts[parts] + 8*stripes
+	members, weights := parallel.Make[int32](2*room), []float64(nil)
+	if l.Weights != nil {
+		weights = parallel.Make[float64](room)
+	}
+	parallel.Each(stripes, func(_, s int) {
+		next, m := next[s], l.Members
+		next[0] = starts[parts] + 8*s + 7
+		for e, end := l.Edges()*s/stripes, l.Edges()*(s+1)/stripes; e < end; e++ {
+			a, b := places[m[2*e]], places[m[2*e+1]]
+			c := slot(a, b)
+			at := next[c]
+			if members[2*at], members[2*at+1] = int32(a), int32(b); weights != nil {
+				weights[at] = l.Weights[e]
+			}
+			next[c] += int(uint(-c) >> 63)
+		}
+	})
+	layers := make([]Layer, parts)
+	for c := range layers {
+		lo, hi := starts[c], starts[c+1]
+		if layers[c] = (Layer{Name: l.Name, Size: 2, Directed: l.Directed, Members: members[2*lo : 2*hi : 2*hi]}); weights != nil {
+			layers[c].Weights = weights[lo:hi:hi]
+		}
+	}
+	return layers
+}
 
 // split counts the pieces of l that fall in each part, and then copies them.
 func (l *Layer) split(places []place, parts int) []Layer {

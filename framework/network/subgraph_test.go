@@ -10,10 +10,10 @@ func TestSplitAgreesWithAMap(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for trial := range 300 {
 		nodes, edges := 1+rng.IntN(40), rng.IntN(200)
-		if trial < 2 {
+		if trial < 3 {
 			edges = 140000
 		}
-		n := &Network{Nodes: nodes, Layers: []Layer{messyLayer(rng, nodes, edges, rng.IntN(6))}}
+		n := &Network{Nodes: nodes, Layers: []Layer{messyLayer(rng, nodes, edges, trial%6)}}
 		labels := make(Labels, nodes)
 		for i := range labels {
 			labels[i] = int32(rng.IntN(4) - 1)

@@ -89,6 +89,8 @@ func spellingOf(cell string) spelling {
 	return asText
 }
 
+func isFraction(cell string) bool { return spellingOf(cell) == asFraction }
+
 // holdsWeights reports whether the third column is numbers that are written unlike the nodes before them.
 func holdsWeights(body []row) bool {
 	var nodes, third spelling
@@ -138,7 +140,9 @@ func (t *table) doubtHyperedges(widest int) error {
 	// The last row may have been cut off.
 	even := every(body[:max(1, len(body)-1)], func(r row) bool { return len(r.cells) == widest })
 	numeric := func(r row) bool { return allCells(r.cells, isNumber) }
-	odd := false
+	// Fractions among other names are weights, wherever they stand.
+	fractions := func(r row) bool { return slices.ContainsFunc(r.cells, isFraction) && !allCells(r.cells, isFraction) }
+	odd := 4*count(body, fractions) > len(body)
 	for column := 2; column < widest && (even || widest == 3) && column < 8; column++ {
 		odd = odd || unlikeNodes(body, column)
 	}

@@ -65,6 +65,9 @@ func (c *collector) piece() *piece {
 			p.layers[i] = stars(&p.layers[i])
 		}
 	}
+	if words := c.nodes.count; words <= 5 && 4*words <= p.names.Len() && !allCells(c.nodes.names(), isInteger) {
+		p.note("the nodes are numbers but for %s; check that those are nodes too", some(c.nodes.names()))
+	}
 	if c.comments > 0 {
 		p.note("skipped %s among the edges for starting with # or %%; quote a name that starts so", counted(c.comments, "line"))
 	}

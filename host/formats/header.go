@@ -70,12 +70,13 @@ func namesBothEnds(r row) bool {
 
 // series finds the first columns headed like node1, node2, node3, or gene_a, gene_b.
 func (h heading) series() (stem string, columns []int) {
-	for _, first := range h[:min(len(h), maxColumns)] {
+	h = h[:min(len(h), maxColumns)]
+	for _, first := range h {
 		if first == "" || !strings.Contains("01aiu", first[len(first)-1:]) {
 			continue
 		}
 		stem, columns = first[:len(first)-1], nil
-		for mark := first[len(stem)]; len(columns) < maxColumns; mark++ {
+		for mark := first[len(stem)]; ; mark++ {
 			name := stem + string(mark)
 			if isDigit(first[len(stem)]) {
 				name = fmt.Sprint(stem, int(first[len(stem)]-'0')+len(columns))
@@ -206,7 +207,8 @@ func (t *sample) headRows() (above int) {
 	narrow := func(r row) bool { return len(r.cells) == 1 }
 	for i, r := range t.rows[:max(0, min(len(t.rows)-1, titleRows))] {
 		body := t.rows[i+1:]
-		if r.cells[0] == "" && i == above && count(body, func(b row) bool { return b.cells[0] == "" }) == 0 {
+		if r.cells[0] == "" && i == above && every(body, func(b row) bool { return b.cells[0] != "" }) &&
+			len(r.cells) > 2 && (countsFrom(r.cells[1:]) == 0 || !slices.ContainsFunc(r.cells, isNumber)) {
 			return i + 1 // The corner above a column of row names.
 		}
 		if allCells(r.cells, isNumber) || recurs(r, body) {
@@ -220,7 +222,7 @@ func (t *sample) headRows() (above int) {
 			}
 		case headsNumbers(r, body):
 			above = i + 1
-		case i == above && series != nil && among(nodeStems+" "+blankStems, stem) && standsOut(r, body):
+		case i == above && series != nil && (among(nodeStems+" "+blankStems, stem) || among("u i", word(r.cells[0]))) && standsOut(r, body):
 			return i + 1
 		}
 	}
@@ -228,15 +230,16 @@ func (t *sample) headRows() (above int) {
 }
 
 // headsNumbers reports whether r is words, one of them above a column of numbers.
-// A row of another width than the next may hold numbers too, as titles do.
+// A row of another width than the next may hold a number among its words, as titles do.
 func headsNumbers(r row, body []row) bool {
-	if len(r.cells) == len(body[0].cells) && slices.ContainsFunc(r.cells, isNumber) {
+	numbers := len(slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return !isNumber(cell) }))
+	if numbers > 0 && (len(r.cells) == len(body[0].cells) || 2*numbers >= len(r.cells)) {
 		return false
 	}
 	for column, cell := range r.cells[:min(len(r.cells), 20)] {
 		if cell != "" && !isNumber(cell) && isNumber(body[0].cell(column)) &&
 			10*count(body, func(b row) bool { return isNumber(b.cell(column)) }) >= 9*len(body) &&
-			(column == 0 || !slices.ContainsFunc(r.cells, isNumber)) {
+			(column == 0 || numbers == 0) {
 			return true
 		}
 	}

@@ -107,7 +107,7 @@ func (h *hifReader) readItem(list string, value jsonValue) (err error) {
 		case key == "direction" && list == "incidences" && (view(field.text()) == "head" || view(field.text()) == "tail"):
 			item.role = field.text()[0]
 		case key == "weight", key == "attrs", key == "direction" && list == "incidences":
-			err = fmt.Errorf("%s is %s, but must be %s", key, quote(field.text()), map[string]string{"weight": "a number", "attrs": "an object", "direction": "head or tail"}[key])
+			err = fmt.Errorf("%s is %.60s, but must be %s", key, field.raw(), map[string]string{"weight": "a number", "attrs": "an object", "direction": "head or tail"}[key])
 		default:
 			err = fmt.Errorf("HIF allows no field %s here; put it under attrs", quote(key))
 		}
@@ -130,7 +130,7 @@ func hifID(ids *dictionary, quoted *[]bool, key string, field jsonValue) (int32,
 	if !isString && !isInteger(view(id)) {
 		value, ok := decimal(view(id))
 		if !ok || value != math.Trunc(value) {
-			return none, fmt.Errorf("%s %s is neither a string nor an integer", key, quote(id))
+			return none, fmt.Errorf("%s %.60s is neither a string nor an integer", key, field.raw())
 		}
 		id = strconv.AppendFloat(nil, value, 'f', 0, 64)
 	}

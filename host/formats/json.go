@@ -34,9 +34,11 @@ func (v jsonValue) fault(format string, args ...any) error {
 	return &fault{1 + lineEnds(v.document[:v.from]), fmt.Sprintf(format, args...)}
 }
 
+func (v jsonValue) raw() []byte { return v.document[v.from:v.to] }
+
 // text is the content of a string, nothing for null, and any other value as written.
 func (v jsonValue) text() []byte {
-	raw := v.document[v.from:v.to]
+	raw := v.raw()
 	switch {
 	case raw[0] == 'n':
 		return nil

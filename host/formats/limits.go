@@ -12,7 +12,7 @@ import (
 // listed in docs/formats.md.
 const (
 	// Compressed data may expand to freeExpansion plus maxExpansion times its size.
-	freeExpansion = 64 << 20
+	freeExpansion = 32 << 20
 	maxExpansion  = 300
 	maxWindow     = 128 << 20
 	maxLine       = 32 << 20

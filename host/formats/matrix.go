@@ -61,6 +61,11 @@ func (t *sample) matrixShape() (m matrixShape) {
 
 // headsRows reports whether r has an empty corner, or lists the names that start the rows below.
 func headsRows(r row, body []row) bool {
+	// The first row of a symmetric matrix also repeats its first column, but is not distinct integers.
+	if heads := r.cells[1:]; allCells(heads, numberOrEmpty) && (slices.ContainsFunc(heads, isFraction) || slices.Contains(heads, "") ||
+		len(slices.Compact(slices.Sorted(slices.Values(heads)))) < len(heads) || r.cells[0] != "" && notFinite(r.cells[0])) {
+		return false
+	}
 	if r.cells[0] == "" {
 		return body[0].cells[0] != ""
 	}

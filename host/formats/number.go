@@ -94,6 +94,11 @@ func couldBeThousands(cell string) bool {
 	return at >= 1 && at <= 3 && cell[0] != '0' && len(cell) == at+4 && !strings.ContainsAny(cell, "eE")
 }
 
+func notFinite(cell string) bool {
+	value, _ := strconv.ParseFloat(cell, 64)
+	return math.IsInf(value, 0) || math.IsNaN(value)
+}
+
 // number is the value of a cell, which the error calls what.
 func (d *dialect) number(what string, cell []byte) (float64, error) {
 	text := view(cell)
@@ -109,7 +114,7 @@ func (d *dialect) number(what string, cell []byte) (float64, error) {
 		}
 		return value, nil
 	}
-	if value, _ := strconv.ParseFloat(text, 64); math.IsInf(value, 0) || math.IsNaN(value) {
+	if notFinite(text) {
 		return 0, fmt.Errorf("%s %s is not a finite number", what, quote(cell))
 	}
 	return 0, fmt.Errorf("%s %s is not a number", what, quote(cell))

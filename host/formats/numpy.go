@@ -111,7 +111,7 @@ func load[To scalar](a *ndarray, first int, to []To) []To {
 }
 
 func (in *input) array() (*ndarray, error) {
-	content, err := in.content()
+	content, err := in.readAll(in.raw)
 	if err != nil {
 		return nil, err
 	}

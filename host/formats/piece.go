@@ -170,11 +170,14 @@ func (s *layerSet) in(name []byte, directed bool) *edgeList {
 		return s.last
 	}
 	if s.last = s.known[layerKey{view(name), directed}]; s.last == nil {
+		s.last = s.known[layerKey{composed(view(name)), directed}]
+	}
+	if s.last == nil {
 		if s.known == nil {
 			s.known = map[layerKey]*edgeList{}
 		}
 		s.last = &edgeList{Layer: network.Layer{Name: string(name), Directed: directed}}
-		s.known[layerKey{s.last.Name, directed}], s.lists = s.last, append(s.lists, s.last)
+		s.known[layerKey{composed(s.last.Name), directed}], s.lists = s.last, append(s.lists, s.last)
 	}
 	return s.last
 }

@@ -176,7 +176,10 @@ func (l *layout) unused(header row, body []row) []string {
 func (t *table) unknownHeader(h heading) (*layout, error) {
 	stem, series := h.series()
 	blank := len(series) >= len(h)-1 && (stem == "" || among(blankStems, stem))
-	if !blank && t.format == "" {
+	weighted := len(h) == 3 && holdsWeights(t.body()) && slices.ContainsFunc(t.body(), func(r row) bool { return isFraction(r.cell(2)) })
+	if weighted && !blank {
+		t.notes = append(t.notes, fmt.Sprintf("column %s was read as the weight", quote(t.header.cells[2])))
+	} else if !blank && t.format == "" {
 		return nil, faultAt(t.header.line, `the header (%s) does not say which columns are nodes; head two of them "source" and "target", `+
 			"or use --format edges if the first two are nodes and the third a weight, or --format hyperedges if all are nodes", some(t.header.cells))
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -95,7 +96,7 @@ func (b *workbook) render(to io.Writer) error {
 		}
 		line = line[:0]
 		for _, cell := range cells {
-			line = append(appendCell(line, cell, ','), ',')
+			line = append(appendCell(line, strings.Trim(cell, " "), ','), ',')
 			stored += flag(cell != "")
 			// One long string may be shared by every cell.
 			if err := checkExpansion(written+int64(len(line)), stored); err != nil {
