@@ -102,10 +102,9 @@ func (all batched) observed() float64 {
 }
 
 // permute is the p-value (1 + count) / (1 + resamples) of dealing centred batches at random.
-func (all batched) permute(ctx context.Context, resamples int, seed uint64) float64 {
+func (all batched) permute(ctx context.Context, observed float64, resamples int, seed uint64) float64 {
 	const grain = 128
 	width, dealt := len(all.means[0]), len(all.fewer())
-	observed := all.observed()
 	count := parallel.Sum(resamples, grain, func(lo, hi int) (count float64) {
 		rng := parallel.Stream(seed, "permutation", lo/grain)
 		deck, sum := slices.Clone(all.means), make([]float64, width)
@@ -114,7 +113,7 @@ func (all batched) permute(ctx context.Context, resamples int, seed uint64) floa
 				j := i + rng.IntN(len(deck)-i)
 				deck[i], deck[j] = deck[j], deck[i]
 			}
-			if all.imbalance(deck[:dealt], sum) >= observed*(1-1e-9)-resolution/10 {
+			if all.imbalance(deck[:dealt], sum) >= observed {
 				count++
 			}
 		}
@@ -124,7 +123,7 @@ func (all batched) permute(ctx context.Context, resamples int, seed uint64) floa
 }
 
 // limit is the value that permute tends to as the batches and resamples grow many.
-func (all batched) limit() float64 {
+func (all batched) limit(observed float64) float64 {
 	width, dealt := len(all.means[0]), float64(len(all.fewer()))
 	covariance := make([]float64, width*width)
 	var trace float64
@@ -138,12 +137,18 @@ func (all batched) limit() float64 {
 	factor := (1/dealt + 1/(total-dealt)) / (total - 1)
 	null := lawOf(covariance, width, factor)
 	null.mean = factor * trace
-	return null.tail(all.observed() - resolution/10)
+	return null.tail(observed)
 }
 
-func (all batched) pValue(ctx context.Context, resamples int, seed uint64) float64 {
+// pValue tests centred batches from networks whose sizes have this ratio, at most 1.
+//
+// Estimated points are exchangeable only in the limit. Taken at face value, the
+// difference had levels up to 5.5% at equal sizes and 7% at a ratio of 1/4, for a
+// nominal 5%. The margin brings both back.
+func (all batched) pValue(ctx context.Context, ratio float64, resamples int, seed uint64) float64 {
+	observed := all.observed()/(1.05+0.2*(1-ratio)) - resolution/10
 	if resamples == 0 {
-		return all.limit()
+		return all.limit(observed)
 	}
-	return all.permute(ctx, resamples, seed)
+	return all.permute(ctx, observed, resamples, seed)
 }

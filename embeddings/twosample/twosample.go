@@ -100,7 +100,7 @@ func (t Unmatched) measure(ctx context.Context, f frame, x, y *network.Points, b
 			v.null.mean = explained
 		}
 		if resamples != NoPValues {
-			v.p = all.pValue(ctx, resamples, seed)
+			v.p = all.pValue(ctx, float64(min(x.Rows, y.Rows))/float64(max(x.Rows, y.Rows)), resamples, seed)
 		}
 	}
 	if v.statistic < resolution {

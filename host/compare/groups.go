@@ -34,7 +34,7 @@ func separation(ctx context.Context, s []float64, groups network.Labels, seed ui
 	p := (1 + asTight) / (1 + groupResamples)
 	var share float64
 	if total > 0 {
-		share = 1 - within/total
+		share = max(0, 1-within/total)
 	}
 	// Chance alone explains (groups - 1) / (count - 1) of the total.
 	effect := max(0, 1-(1-share)*float64(count-1)/float64(count-len(sizes)))
