@@ -7,6 +7,7 @@ import (
 	"context"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/solvers/linalg"
@@ -74,27 +75,19 @@ func (c Choice) Solve(ctx context.Context, m Matrix) (*Spectrum, error) {
 	if m.Size() == 0 {
 		return nil, network.Refuse("a network without nodes has no embedding")
 	}
-	noise := m.Edge
-	if m.Squared {
-		noise *= m.Edge
-	}
 	spectrum := new(Spectrum)
 	eigen := linalg.Eigen{Count: c.Dim, End: m.End, Tolerance: cmp.Or(c.Residual, defaultResidual), Seed: c.Seed}
-	if c.Rough {
-		eigen.Noise = noise
+	if c.Rough || c.Dim == 0 && c.Rule != Elbow {
+		eigen.Noise = m.bulk(1)
 	}
 	if c.Dim == 0 {
-		scree := linalg.Eigen{Count: c.limit(m.Size()), End: m.End, Tolerance: screeResidual, Seed: c.Seed}
-		if c.Rule != Elbow {
-			scree.Noise, scree.Grow = max(noise, math.SmallestNonzeroFloat64), true
-		}
-		pairs, err := resolve(ctx, scree, m)
+		pairs, err := c.survey(ctx, m)
 		if err != nil {
 			return nil, err
 		}
 		spectrum.Scree = m.scree(pairs.Values)
 		eigen.Count, spectrum.Capped = c.choose(spectrum.Scree, m)
-		eigen.Start, eigen.Noise = pairs.Vectors, scree.Noise
+		eigen.Start = pairs.Vectors
 	}
 	var err error
 	if spectrum.Eigenpairs, err = resolve(ctx, eigen, m); err != nil {
@@ -103,6 +96,30 @@ func (c Choice) Solve(ctx context.Context, m Matrix) (*Spectrum, error) {
 	kept := m.scree(spectrum.Values)
 	spectrum.Scree = append(kept, spectrum.Scree[min(len(kept), len(spectrum.Scree)):]...)
 	return spectrum, nil
+}
+
+// survey finds the eigenvalues that the rule needs to see.
+func (c Choice) survey(ctx context.Context, m Matrix) (*linalg.Eigenpairs, error) {
+	eigen := linalg.Eigen{Count: c.limit(m.Size()), End: m.End, Tolerance: max(screeResidual, c.Residual), Grow: c.Rule != Elbow, Seed: c.Seed}
+	if c.Rule == Gap {
+		// Values close to the edge are slow to find, and no gap after them is wider than their distance from it.
+		const near = 0.25
+		eigen.Noise = m.bulk(1 + near)
+		pairs, err := resolve(ctx, eigen, m)
+		if err != nil {
+			return nil, err
+		}
+		sizes := m.sizes(m.scree(pairs.Values))
+		dim := LargestGap(sizes, m.Edge)
+		if sizes[len(sizes)-1] > (1+near)*m.Edge || dim > 1 && dim < len(sizes) && sizes[dim-1]-max(sizes[dim], m.Edge) > near*m.Edge {
+			return pairs, nil
+		}
+		eigen.Start = pairs.Vectors
+	}
+	if eigen.Grow {
+		eigen.Noise = m.bulk(1)
+	}
+	return resolve(ctx, eigen, m)
 }
 
 // resolve solves again, more tightly, while the last wanted value is so much
@@ -139,16 +156,11 @@ func (c Choice) limit(nodes int) int {
 
 // choose applies the rule to the scree.
 func (c Choice) choose(scree []float64, m Matrix) (dim int, capped bool) {
-	sizes, above := make([]float64, len(scree)), 0
-	for i, value := range scree {
-		if sizes[i] = value; m.End == linalg.LargestMagnitude {
-			sizes[i] = math.Abs(value)
-		}
-		if sizes[i] > m.Edge {
-			above++
-		}
+	sizes, above := m.sizes(scree), 0
+	for above < len(sizes) && sizes[above] > m.Edge {
+		above++
 	}
-	capped = above == len(scree) && above < m.Size()
+	capped = above == c.limit(m.Size()) && above < m.Size()
 	switch c.Rule {
 	case Elbow:
 		elbows := append([]int{1}, Elbows(sizes, cmp.Or(c.Elbow, 2))...)
@@ -157,6 +169,24 @@ func (c Choice) choose(scree []float64, m Matrix) (dim int, capped bool) {
 		return LargestGap(sizes, m.Edge), capped
 	}
 	return max(1, above), capped
+}
+
+// bulk is the eigenvalue at so many times the noise edge. It is positive.
+func (m Matrix) bulk(times float64) float64 {
+	edge := times * m.Edge
+	if m.Squared {
+		edge *= edge
+	}
+	return max(edge, math.SmallestNonzeroFloat64)
+}
+
+// sizes is the scree as the rules see it: falling.
+func (m Matrix) sizes(scree []float64) []float64 {
+	sizes := slices.Clone(scree)
+	for i := 0; m.End == linalg.LargestMagnitude && i < len(sizes); i++ {
+		sizes[i] = math.Abs(sizes[i])
+	}
+	return sizes
 }
 
 func (m Matrix) scree(values []float64) []float64 {

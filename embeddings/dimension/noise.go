@@ -57,7 +57,7 @@ type moments struct {
 }
 
 func newMoments(n *network.Network, scale []float64) *moments {
-	m := &moments{scale: linalg.Constant(n.Nodes, 1), scaleUnit: 1, weightUnit: math.SmallestNonzeroFloat64}
+	m := &moments{scale: linalg.Constant(n.Nodes, 1), scaleUnit: 1, weightUnit: 1e-300}
 	for _, layer := range n.Layers {
 		if layer.Weights == nil {
 			m.weightUnit = max(m.weightUnit, 1)
@@ -79,10 +79,11 @@ func (m *moments) addPairs(rows, columns []float64, layer *network.Layer, symmet
 	clear(seconds)
 	for e, edges := 0, layer.Edges(); e < edges; {
 		i := ends[2*e]
+		factor := scale[i] / m.weightUnit
 		sum, squares := firsts[i][0], firsts[i][1]
 		for ; e < edges && ends[2*e] == i; e++ {
 			j := ends[2*e+1]
-			entry := layer.Weight(e) / m.weightUnit * scale[i] * scale[j]
+			entry := layer.Weight(e) * factor * scale[j]
 			sum, squares = sum+entry, squares+entry*entry
 			seconds[j][0] += entry
 			seconds[j][1] += entry * entry

@@ -3,11 +3,7 @@
 // thread count, which is GOMAXPROCS.
 package parallel
 
-import (
-	"runtime"
-	"sync"
-	"sync/atomic"
-)
+import "runtime"
 
 // Workers is the number of threads that Each uses for so many tasks.
 func Workers(tasks int) int { return max(1, min(tasks, runtime.GOMAXPROCS(0))) }
@@ -23,30 +19,7 @@ func Each(tasks int, body func(worker, task int)) {
 		}
 		return
 	}
-	var (
-		next     atomic.Int64
-		panicked atomic.Pointer[any]
-		helpers  sync.WaitGroup
-	)
-	work := func(worker int) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				next.Store(int64(tasks))
-				panicked.CompareAndSwap(nil, &cause)
-			}
-		}()
-		for task := int(next.Add(1)) - 1; task < tasks; task = int(next.Add(1)) - 1 {
-			body(worker, task)
-		}
-	}
-	for worker := 1; worker < workers; worker++ {
-		helpers.Go(func() { work(worker) })
-	}
-	work(0)
-	helpers.Wait()
-	if cause := panicked.Load(); cause != nil {
-		panic(*cause)
-	}
+	(&job{tasks: int64(tasks), body: body}).run(workers - 1)
 }
 
 // Chunks is the number of ranges of at most grain items that cover n items.

@@ -20,12 +20,14 @@ func (c command) firstStep(b *testing.B) func() float64 {
 }
 
 // BenchmarkADMM compares solver times: ours to a proved gap of 1e-4, and SCS's to residuals of 1e-4.
+// A larger penalty brings SCS closer to the optimum, more slowly; peer-error says how close.
 func BenchmarkADMM(b *testing.B) {
-	for _, nodes := range []int{50, 200, 500} {
-		b.Run(fmt.Sprint("n=", nodes), func(b *testing.B) {
+	for _, c := range [][2]int{{50, 1}, {50, 10}, {200, 1}, {500, 1}} {
+		nodes, penalty := c[0], strconv.Itoa(c[1])
+		b.Run(fmt.Sprint("n=", nodes, ",penalty=", penalty), func(b *testing.B) {
 			layers, _ := generated(b, "hypergraph-sbm", 1, fmt.Sprint("n=", nodes), "d=4", "alpha=[4.7,9.4,18.8]")
 			ours := job(b, "solve", layers[0], "--solver", "admm", "--sign", "-1")
-			peer := python(b, "COTERIE_PYTHON", "scs_bisection.py", layers[0], "-1")
+			peer := python(b, "COTERIE_PYTHON", "scs_bisection.py", layers[0], "-1", penalty)
 			var result struct {
 				Objective float64
 				Steps     []struct{ Trace []struct{ Seconds float64 } }

@@ -115,7 +115,7 @@ func (e Eigen) Solve(ctx context.Context, op Operator) (*Eigenpairs, error) {
 // widen solves for more and more pairs while all of them lie outside the bulk.
 func (e Eigen) widen(ctx context.Context, op Operator) (*Eigenpairs, error) {
 	steps := 0
-	for count := Lanes; ; count = 2*count + Lanes {
+	for count := Lanes; ; count = wider(count) {
 		stage := e
 		if stage.Grow = e.Grow && count < e.Count && op.Size() > denseOrder; stage.Grow {
 			stage.Count = count
@@ -130,6 +130,14 @@ func (e Eigen) widen(ctx context.Context, op Operator) (*Eigenpairs, error) {
 		}
 		e.Start, e.Seed, steps = pairs.Vectors, e.Seed+1, pairs.Steps
 	}
+}
+
+// wider goes 8, 16, 24, 56, 120, 248: by single panels while most networks have their answer.
+func wider(count int) int {
+	if count < 3*Lanes {
+		return count + Lanes
+	}
+	return 2*count + Lanes
 }
 
 func (e Eigen) inBulk(value float64) bool { return e.Noise > 0 && e.End.score(value) < e.Noise }

@@ -80,7 +80,7 @@ func TestEigenGrowsToTheNoiseAndStopsThere(t *testing.T) {
 	op := FromNetwork(plantedGraph(rand.New(rand.NewPCG(17, 18)), 1200, 12, 0.5, 0.02))
 	e := Eigen{Count: 100, End: LargestMagnitude, Noise: 18, Grow: true}
 	rough, err := e.Solve(t.Context(), op)
-	if err != nil || len(rough.Values) != 24 || rough.Values[11] < 40 || math.Abs(rough.Values[12]) > 18 {
+	if err != nil || len(rough.Values) != 16 || rough.Values[11] < 40 || math.Abs(rough.Values[12]) > 18 {
 		t.Fatalf("error %v, values %v", err, rough.Values)
 	}
 	exact, _ := Eigen{Count: 24, End: LargestMagnitude}.Solve(t.Context(), op)

@@ -29,6 +29,9 @@ type lanczos[T Float] struct {
 	ritz        SymEigen
 	// norm is the largest Ritz value so far in magnitude, and worst the least score.
 	norm, worst float64
+	// excess is the logarithm of the largest residual over its limit, at step lastLook.
+	excess             float64
+	lastLook, nextLook int
 }
 
 func runLanczos[T Float](ctx context.Context, e Eigen, op Operator) (*Eigenpairs, error) {
@@ -43,7 +46,7 @@ func runLanczos[T Float](ctx context.Context, e Eigen, op Operator) (*Eigenpairs
 		size, full := l.done*l.lanes, l.done+l.width > l.limit
 		last := step >= e.MaxSteps || !e.Deadline.IsZero() && time.Now().After(e.Deadline)
 		// On a small operator, a step costs less than a look at the Ritz values.
-		if !full && !last && step > 1 && l.rows*l.width < 2*size*size {
+		if !full && !last && step < l.nextLook && l.rows*l.width < 64*size*size {
 			continue
 		}
 		if err := l.ritz.Factorize(l.h.Slice(0, size, 0, size)); err != nil {
@@ -62,6 +65,7 @@ func runLanczos[T Float](ctx context.Context, e Eigen, op Operator) (*Eigenpairs
 			pairs.Vectors = l.export(wanted)
 			return pairs, nil
 		}
+		l.planLook(pairs)
 		if full {
 			l.restart(y, pick(l.ritz.Values, order))
 		}
@@ -161,6 +165,15 @@ func (l *lanczos[T]) nothingHidden(edge float64, steps int) bool {
 	}
 	growth := math.Acosh(1 + max(0.03, (l.Noise-edge)/radius))
 	return steps >= 5 && float64(steps-1)*growth >= math.Log(4*math.Sqrt(float64(l.rows)))
+}
+
+// planLook guesses when the residuals will be small enough, if they fall somewhat faster than they have.
+func (l *lanczos[T]) planLook(pairs *Eigenpairs) {
+	excess, wait := math.Log(floats.Max(pairs.Residuals)/(l.Tolerance*l.norm)), 3.0
+	if rate := (l.excess - excess) / float64(pairs.Steps-l.lastLook); l.lastLook > 0 && rate > 0 {
+		wait = min(5, excess/(1.3*rate))
+	}
+	l.excess, l.lastLook, l.nextLook = excess, pairs.Steps, pairs.Steps+int(math.Ceil(wait))
 }
 
 // restart shrinks V to the Ritz vectors V y, which have these values.

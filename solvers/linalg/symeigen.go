@@ -120,21 +120,28 @@ func (e *SymEigen) diagonalize() {
 		}
 		g := (d[first+1] - d[first]) / (2 * off[first])
 		g = d[last] - d[first] + off[first]/(g+math.Copysign(math.Sqrt(g*g+1), g))
+		logged := len(e.rotations)
+		e.rotations = slices.Grow(e.rotations, 2*(last-first))[:logged+2*(last-first)]
+		log := e.rotations[logged:]
 		sin, cos, p := 1.0, 1.0, 0.0
 		for i := last - 1; i >= first; i-- {
 			f, b := sin*off[i], cos*off[i]
-			r := math.Sqrt(f*f + g*g)
-			if r < 0x1p-400 {
-				r = math.Hypot(f, g)
+			squared := f*f + g*g
+			// In this form the division and the root run side by side. Their delay is all of the cost.
+			inverse, r := 1/squared, math.Sqrt(squared)
+			sin, cos = f*inverse*r, g*inverse*r
+			if squared < 0x1p-600 {
+				r, inverse, sin, cos = math.Hypot(f, g), 1, 0, 1
+				if r > 0 {
+					sin, cos = f/r, g/r
+				}
+				f, g = sin, cos
 			}
-			if sin, cos = 0, 1; r > 0 {
-				sin, cos = f/r, g/r
-			}
-			off[i+1], g = r, d[i+1]-p
-			r = (d[i]-g)*sin + 2*cos*b
-			p = sin * r
-			d[i+1], g = g+p, cos*r-b
-			e.rotations = append(e.rotations, cos, sin)
+			held := d[i+1] - p
+			t := ((d[i]-held)*f + 2*g*b) * inverse
+			p, g = f*t, g*t-b
+			d[i+1], off[i+1] = held+p, r
+			log[2*(last-1-i)], log[2*(last-1-i)+1] = cos, sin
 		}
 		d[first] -= p
 		off[first], off[last] = g, 0

@@ -16,13 +16,13 @@ type Params struct {
 	Dim      framework.Auto[int] `min:"1" max:"10000" help:"dimension; auto takes k if that is known, and else follows the rule"`
 	Elbow    int                 `default:"2" min:"1" help:"which elbow the rule elbow takes"`
 	MaxDim   framework.Auto[int] `min:"1" max:"10000" help:"most eigenvalues that the rule looks at"`
-	Residual float64             `default:"1e-5" min:"1e-13" max:"0.01" help:"largest residual of an eigenpair, as a share of the largest eigenvalue"`
+	Residual float64             `default:"1e-5" min:"1e-13" max:"0.01" help:"largest residual of an eigenpair, as a share of the largest eigenvalue; from 0.001, vectors in the noise stay rough"`
 }
 
 // Choice is the choice of dimension for this input. It refuses one that memory cannot hold.
 func (p Params) Choice(in framework.EmbeddingInput, rule dimension.Rule) (dimension.Choice, error) {
 	choice := dimension.Choice{
-		Dim: p.Dim.Or(in.K), Rough: !p.Dim.Given, Rule: rule, Elbow: p.Elbow, Max: p.MaxDim.Or(0), Residual: p.Residual, Seed: in.Seed,
+		Dim: p.Dim.Or(in.K), Rough: !p.Dim.Given || p.Residual >= 1e-3, Rule: rule, Elbow: p.Elbow, Max: p.MaxDim.Or(0), Residual: p.Residual, Seed: in.Seed,
 	}
 	// The eigensolver holds seven blocks in single precision, and then the answer in double.
 	nodes := in.Network.Nodes
