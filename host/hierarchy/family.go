@@ -77,8 +77,11 @@ func (s *search) splitFirst(ctx context.Context, p *part) (found int, err error)
 // testsStructure reports whether the pipeline starts with the test for structure, and heeds it.
 func (s *search) testsStructure() bool {
 	same := func(a, b manifest.Step) bool { return a.Use == b.Use && reflect.DeepEqual(a.With, b.With) }
-	fixesK := func(step manifest.Step) bool { return step.With["k"] != framework.AutoWord }
-	return slices.EqualFunc(s.below[:min(len(s.below), len(s.Structure))], s.Structure, same) && !slices.ContainsFunc(s.below, fixesK)
+	return slices.EqualFunc(s.below[:min(len(s.below), len(s.Structure))], s.Structure, same) && !fixesK(s.below)
+}
+
+func fixesK(steps []manifest.Step) bool {
+	return slices.ContainsFunc(steps, func(step manifest.Step) bool { return step.With["k"] != framework.AutoWord })
 }
 
 // splitLike splits p as the first of its motif was: into found communities, which join into wanted.

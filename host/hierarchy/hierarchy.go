@@ -80,11 +80,15 @@ func (s *search) splitTop(ctx context.Context, root *part, m *manifest.Manifest,
 	if start.Goal, err = s.runner.Goal(start.Goal, m.K, m.Sign); err != nil {
 		return err
 	}
+	if s.sign = start.Goal.Sign; start.Goal.K == 0 && !fixesK(m.Pipeline) && root.takeComponents() {
+		s.note("The network falls into %s, so those make the top level.", result.Count(root.count(), "connected component"))
+		return nil
+	}
 	state, err := s.split(ctx, root, m.Pipeline, start, s.seed)
 	if err != nil {
 		return err
 	}
-	s.sign, s.result.Sign, s.result.Steps = start.Goal.Sign, state.Goal.Sign, append(s.result.Steps, state.Steps...)
+	s.result.Sign, s.result.Steps = state.Goal.Sign, append(s.result.Steps, state.Steps...)
 	if state.Points != nil {
 		s.result.Dim = state.Points.Dim
 	}

@@ -64,7 +64,7 @@ func stops(r *result.Result) map[result.Stop]int {
 
 func TestPaperSimulationToldNothing(t *testing.T) {
 	for seed := range 2 {
-		r := run(t, seed, nested(""), defaults)
+		r := run(t, seed, nested(""), "hierarchy: {depth: 2}")
 		mustRecover(t, r, 1)
 		if motifs := r.Columns[1].Labels; score.ARI(motifs, r.Truth[1].Labels) != 1 || r.Motifs != 3 {
 			t.Errorf("the motif column has sizes %v, and the summary %d motifs", motifs.Sizes(), r.Motifs)
@@ -88,6 +88,13 @@ func TestPaperAlgorithmToldAll(t *testing.T) {
 // The widest gap in this spectrum lies between the large subgraphs and the small.
 func TestSmallSubgraphsBesideLargeOnes(t *testing.T) {
 	mustRecover(t, run(t, 1, nested("sizes: [600, 100], subgraphs: 6, pattern: [1], between: 0.03"), "hierarchy: {depth: 1}"), 1)
+}
+
+func TestComponentsAreTheTopLevel(t *testing.T) {
+	r := run(t, 1, hierarchytest.Model("sbm", "n: 3000, k: 300, within: 0.9, between: 0"), "hierarchy: {max_compared: 4}")
+	if r.ARI != 1 || r.Levels != 1 {
+		t.Errorf("ARI %v: %s", r.ARI, r.Answer)
+	}
 }
 
 func TestRandomGraphIsOneCommunity(t *testing.T) {

@@ -13,6 +13,26 @@ func (p *part) take(labels network.Labels) {
 	p.blocks = blocksOf(p.network, p.labels)
 }
 
+// giantShare is the part of the nodes with edges that makes a component the network itself, and the others debris.
+const giantShare = 0.75
+
+// takeComponents makes the connected components the communities, unless one is
+// giant, and reports whether it did. An embedding would need a dimension for each.
+func (p *part) takeComponents() bool {
+	components := p.network.Components()
+	sizes, joined := components.Sizes(), 0
+	for _, size := range sizes {
+		if size > 1 {
+			joined += size
+		}
+	}
+	if joined == 0 || float64(sizes[0]) >= giantShare*float64(joined) {
+		return false
+	}
+	p.take(components)
+	return true
+}
+
 // count is the number of the part's communities.
 func (p *part) count() int { return len(p.labels.Sizes()) }
 
