@@ -1,0 +1,65 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// worksAlone runs the main jobs with a binary that has only itself.
+func (u user) worksAlone(program string) {
+	u.Helper()
+	u.write("g.edges", twoCliques(letters...))
+	for _, job := range [][2]string{{"demo", "certified"}, {"detect g.edges", "Found 2 communities"}} {
+		if got := mustSucceed(u.T, u.command(program, strings.Fields(job[0])...)); !strings.Contains(got, job[1]) {
+			u.Errorf("%s %s printed\n%s", program, job[0], got)
+		}
+	}
+}
+
+func TestReleaseWorksOutsideTheCheckout(t *testing.T) {
+	if testing.Short() || runtime.GOOS != "linux" {
+		t.Skip("builds and unpacks a Linux release")
+	}
+	u := newUser(t)
+	build := u.command("go", "run", "./host/cmd/release", "-version", "v1.2.3", "-only", "linux/"+runtime.GOARCH, "-o", u.dir)
+	build.Dir = repository
+	mustSucceed(t, build)
+	mustSucceed(t, u.command("sha256sum", "--check", "SHA256SUMS"))
+
+	stem := "coterie-1.2.3-linux-" + runtime.GOARCH
+	mustSucceed(t, u.command("tar", "xf", stem+".tar.gz"))
+	u.worksAlone(u.path(stem + "/coterie"))
+	if got := mustSucceed(t, u.command(u.path(stem+"/coterie"), "--version")); !strings.Contains(got, "v1.2.3") {
+		t.Errorf("got %q", got)
+	}
+
+	wheels, _ := filepath.Glob(u.path("*.whl"))
+	mustSucceed(t, u.command(need(t, "COTERIE_PYTHON"), "-m", "venv", "--without-pip", "--system-site-packages", "env"))
+	mustSucceed(t, u.command(u.path("env/bin/python"), "-m", "pip", "install", "--no-index", wheels[0]))
+	u.worksAlone(u.path("env/bin/coterie"))
+	notebook := u.command(u.path("env/bin/python"), "-c", "import coterie; r = coterie.detect('g.edges'); print(r.coterie, r.communities)")
+	if got := mustSucceed(t, notebook); got != "v1.2.3 2\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+// go install takes only what is committed, and refuses a module that has a replace directive.
+func TestGoInstallFromGit(t *testing.T) {
+	if _, err := os.Stat(filepath.Join(repository, ".git")); err != nil || testing.Short() {
+		t.Skip("installs from a git checkout")
+	}
+	u := newUser(t)
+	name := strings.TrimSuffix(module, "/")
+	cache := strings.TrimSpace(mustSucceed(t, u.command("go", "env", "GOMODCACHE")))
+	mustSucceed(t, u.command("git", "init", "--quiet", "--bare", "origin"))
+	mustSucceed(t, u.command("git", "-C", repository, "push", "--quiet", u.path("origin"), "HEAD:refs/tags/v0.0.1"))
+	install := u.command("go", "install", "-trimpath", "-modcacherw", module+"host/cmd/coterie@v0.0.1")
+	install.Env = append(os.Environ(), "GOBIN="+u.dir, "CGO_ENABLED=0", "GOPRIVATE="+name, "GOSUMDB=off",
+		"GOMODCACHE="+u.path("modules"), "GOPROXY=file://"+filepath.Join(cache, "cache", "download"),
+		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+u.path("origin")+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+name)
+	mustSucceed(t, install)
+	u.worksAlone(u.path("coterie"))
+}
