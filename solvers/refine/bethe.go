@@ -22,7 +22,7 @@ type spectrum struct {
 
 // A start needs only rough vectors, and a rough eigenvalue errs towards the noise.
 const (
-	roughly   = 3e-3
+	roughly   = 1e-2
 	mostSteps = 60
 )
 

@@ -31,7 +31,7 @@ func (m *merger) blurred() bool {
 // between them are nearer to the outside rate than to the community's own. Groups
 // that are only somewhat closer are structure within a community.
 func (s *searcher) divide(n *network.Network, f *fit, depth int) *fit {
-	if depth == 0 || !f.attracts() || s.stopped() {
+	if depth == 0 || s.K > 0 || !f.attracts() || s.stopped() {
 		return f
 	}
 	m := f.merger()

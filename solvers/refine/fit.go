@@ -29,9 +29,13 @@ type fit struct {
 	tally
 	// rates has a column for each slot. Outside has each channel's rate for edges with no majority.
 	rates, outside []float64
-	// gain is the log-likelihood ratio against chance, with the prior on the rates.
-	// Objective adds the prior on the labels, and evidence also charges for the rates' precision.
-	gain, objective, evidence float64
+	// gain is the log-likelihood ratio against chance, with the prior on the rates,
+	// and evidence is what is left of it once the labels and rates have been stated.
+	gain, evidence float64
+	// objective is the log posterior that sweeps raise, and merit the evidence by which
+	// starts compete. Without evidence both take all sizes to be equally likely: else
+	// the best that could be done would be one community and some single nodes.
+	objective, merit float64
 	// coarse is the graph of the communities, once a merger has asked for it.
 	coarse *graph
 }
@@ -81,9 +85,14 @@ func (f *fit) under(family family) *fit {
 	for _, size := range f.sizes {
 		cost -= logFactorial(size)
 	}
-	if f.objective, f.evidence = f.objective-cost, f.evidence-cost; f.k() < 2 {
+	saved := f.evidence
+	if f.evidence -= cost; f.k() < 2 {
 		f.evidence = 0
+	} else if f.evidence <= 0 {
+		equal, _ := math.Lgamma(float64(m.active)/float64(f.k()) + 1)
+		cost = countCost(m.active, f.k()) - float64(f.k())*equal
 	}
+	f.objective, f.merit = f.objective-cost, saved-cost
 	return f
 }
 

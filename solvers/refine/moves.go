@@ -35,7 +35,7 @@ func newLikelyMoves(f *fit, keepK bool) *likelyMoves {
 		logMembers: make([]float64, f.k()), bonuses: make([]float64, len(f.rates)), tolls: make([]float64, len(f.shares)),
 	}
 	for r, size := range f.sizes {
-		m.logMembers[r] = math.Log(float64(size))
+		m.logMembers[r] = m.prior(size)
 		for i := range f.channels {
 			c, cell := &f.channels[i], r*len(f.channels)+i
 			for slot := r*f.slots + c.slot; slot < r*f.slots+c.slot+c.slots(); slot++ {
@@ -48,6 +48,14 @@ func newLikelyMoves(f *fit, keepK bool) *likelyMoves {
 		m.choices = identity(f.k())
 	}
 	return m
+}
+
+// prior is the log of the odds on joining so many nodes.
+func (m *likelyMoves) prior(members int) float64 {
+	if m.evidence <= 0 && members > 0 {
+		return 0
+	}
+	return math.Log(float64(members))
 }
 
 func identity(n int) []int32 {
@@ -80,7 +88,7 @@ func (m *likelyMoves) best(node int32, l *links) int32 {
 	}
 	m.gather(node, l)
 	// The margin keeps rounding from moving a node between two equal communities.
-	best, most := int32(stay), l.sums[own]+math.Log(float64(max(1, m.members[own]-1)))+1e-9
+	best, most := int32(stay), l.sums[own]+m.prior(max(1, m.members[own]-1))+1e-9
 	for _, r := range runs {
 		share := m.live[int(own)*width+int(r.channel)] - r.degree/m.channels[r.channel].volume
 		most -= r.degree * m.toll(int(own), int(r.channel), share)
@@ -166,7 +174,7 @@ func (m *likelyMoves) move(node, to int32) bool {
 // shift adds a node to a community's totals, or for sign -1 takes it away.
 func (m *likelyMoves) shift(node int32, community, sign int) {
 	m.members[community] += sign
-	m.logMembers[community] = math.Log(float64(m.members[community]))
+	m.logMembers[community] = m.prior(m.members[community])
 	for _, r := range m.runsOf(node) {
 		cell := community*len(m.channels) + int(r.channel)
 		m.live[cell] += float64(sign) * r.degree / m.channels[r.channel].volume

@@ -22,7 +22,7 @@ const (
 func (g *graph) multilevel(ctx context.Context, resolution float64, seed uint64) network.Labels {
 	sweeper := newSweeper(&g.rows, seed)
 	labels := network.Labels(identity(g.nodes()))
-	if len(sweeper.order) >= fewestCells*cellSize && !g.contracted && g.treelike(sweeper.order) {
+	if len(sweeper.order) >= fewestCells*cellSize && !g.contracted && g.treelike() {
 		labels = g.cells(sweeper.order)
 	}
 	k := g.settle(ctx, sweeper, labels, resolution, sweepsUp)
@@ -42,12 +42,12 @@ const (
 
 // treelike reports whether hardly any edge of a sample lies in a triangle. Any
 // communities are then large, and small groups of nodes say little about them.
-func (g *graph) treelike(order []int32) bool {
-	const sample, most = 4096, 4096 / 32
+func (g *graph) treelike() bool {
+	const sample = 4096
 	marks, closed := make([]int32, g.nodes()), 0
-	for i := range int32(sample) {
-		around := g.neighbours(order[int(i)*len(order)/sample])
-		for _, other := range around {
+	for i := int32(0); i < sample && len(g.others) > 0; i++ {
+		around := g.neighbours(g.others[int(i)*len(g.others)/sample])
+		for _, other := range around[:min(len(around), 256)] {
 			marks[other] = i + 1
 		}
 		beyond := g.neighbours(around[int(i)%len(around)])
@@ -55,7 +55,7 @@ func (g *graph) treelike(order []int32) bool {
 			closed++
 		}
 	}
-	return closed < most
+	return closed < sample/32
 }
 
 // cells gives each node to the nearest of some random ones. A cell leans towards

@@ -3,6 +3,7 @@ package refine
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/coterie/coterie/framework/network"
@@ -69,10 +70,10 @@ func (s Search) searcher(ctx context.Context, m *model) *searcher {
 }
 
 // budget is the number of entries that the starts which only make sure may read between them.
-const budget = 1 << 21
+const budget = 1 << 20
 
 // spare is how many such starts the network's size allows, at most most.
-func (s *searcher) spare(most int) int { return min(most, budget/(len(s.others)+1)) }
+func (s *searcher) spare(most int) int { return min(most, budget/(len(s.others)+8*s.active+1)) }
 
 func (s *searcher) seed() uint64 {
 	s.starts++
@@ -90,6 +91,11 @@ func (s *searcher) found() bool { return s.best != nil && s.best.evidence > 0 }
 // A large network cannot afford them once it saves anything.
 func (s *searcher) decisive() bool {
 	return s.found() && (s.best.evidence > s.best.gain/4 || s.spare(1) == 0)
+}
+
+// doubtful reports whether eigenvectors are likely to repay their cost.
+func (s *searcher) doubtful() bool {
+	return !s.decisive() || s.best.k() <= manyCommunities && (s.best.evidence < s.best.gain/2 || s.spare(64) == 64)
 }
 
 func (s *searcher) whole() *fit { return s.fit(make(network.Labels, s.nodes()), shared) }
@@ -111,8 +117,8 @@ func (s *searcher) choose(n *network.Network) (*fit, error) {
 	return f, s.err
 }
 
-// reconsider takes the answer under harder weights. It keeps to those labels'
-// neighbourhood if they have evidence, since the weights are the user's word.
+// reconsider takes the answer under harder weights. If that has evidence, it
+// stands unless these weights support it better, since weights are the user's word.
 func (s *searcher) reconsider(n *network.Network, harder *fit) (*fit, error) {
 	if harder.evidence <= 0 {
 		f, err := s.choose(n)
@@ -125,10 +131,18 @@ func (s *searcher) reconsider(n *network.Network, harder *fit) (*fit, error) {
 	if !s.beats(f, harder) {
 		return harder, nil
 	}
-	if s.K == 0 {
-		f = s.divide(n, f, deepest)
+	// Only a large rise suggests that the harder weights hid something.
+	if f.gain < 1.2*harder.gain {
+		return f, nil
 	}
-	return f, nil
+	if s.spare(1) == 0 {
+		return s.divide(n, f, deepest), nil
+	}
+	again, err := s.choose(n)
+	if s.beats(again, f) {
+		f = again
+	}
+	return f, err
 }
 
 // priorBonds gives a member of any edge the same say, in one channel or for -1 in all.
@@ -163,12 +177,12 @@ func (s *searcher) explore() {
 		s.consider("modularity", s.plain)
 	}
 	for _, sign := range signs {
-		if !s.decisive() || s.spare(1) > 0 && s.best.k() <= manyCommunities {
+		if s.doubtful() {
 			s.spectral(s.priorBonds(sign, -1), foreseen)
 		}
 	}
 	// Many small communities may show only at a higher resolution.
-	for i := 1; i <= s.spare(2) && s.Sign >= 0 && (!s.found() || s.best.sign() > 0); i++ {
+	for i := 1; i <= s.spare(2) && s.Sign >= 0 && s.mayBeFiner(prior); i++ {
 		before := s.best
 		if s.consider("modularity", s.greedy(prior, math.Pow(3, float64(i)))); s.found() && s.best == before {
 			break
@@ -176,6 +190,12 @@ func (s *searcher) explore() {
 	}
 	s.untangle(signs)
 	s.iterate()
+}
+
+// mayBeFiner reports whether there is room for communities that are smaller than
+// those so far. They would have triangles, unless a network is small.
+func (s *searcher) mayBeFiner(g *graph) bool {
+	return (!s.found() || s.best.sign() > 0) && (s.spare(8) == 8 || !g.treelike())
 }
 
 // untangle tries the starts for channels that cancel in their sum: all of them
@@ -197,9 +217,9 @@ func (s *searcher) untangle(signs []int) {
 
 // iterate starts again with the bonds and the resolution of the best labels, while that helps.
 func (s *searcher) iterate() {
-	for round, failures := 0, 0; round < 8 && failures <= s.spare(2) && s.best != nil && !s.stopped(); round++ {
+	for round, failures := 0, 0; round < 8 && failures <= s.spare(8)/4 && s.best != nil && !s.stopped(); round++ {
 		before, bonds := s.best, s.best.bonds()
-		if len(bonds) > 1 && (!s.decisive() || s.spare(1) > 0 && before.k() <= manyCommunities) && failures == 0 {
+		if len(bonds) > 1 && s.doubtful() && failures == 0 {
 			s.spectral(bonds, learned)
 		}
 		if before.attracts() && (s.found() || s.K > 0) {
@@ -207,7 +227,7 @@ func (s *searcher) iterate() {
 				s.consider("modularity at the fitted resolution", s.greedy(s.flatten(bonds), m.resolution))
 			}
 		}
-		if s.best.evidence <= before.evidence+1e-3*math.Abs(before.evidence) {
+		if s.best.merit <= before.merit+1e-3*math.Abs(before.merit) {
 			failures++
 		}
 	}
@@ -250,16 +270,16 @@ func (s *searcher) beats(f, other *fit) bool {
 	if s.Sign != 0 && f.sign() != other.sign() {
 		return f.sign() == s.Sign
 	}
-	return s.merit(f) > s.merit(other)
+	return f.standing() > other.standing()
 }
 
-// merit is the evidence. Where there is none, communities that avoid their own
-// edges have long odds against them, or else a path would be split into odd and even.
-func (s *searcher) merit(f *fit) float64 {
-	if f.evidence <= 0 && f.sign() < 0 {
-		return f.evidence - math.Log(float64(f.active)) - 2
+// standing is the merit. Any tree can be split into odd and even, so such a split
+// has long odds against it unless it has evidence.
+func (f *fit) standing() float64 {
+	if f.evidence <= 0 && slices.Max(f.agreeing) == 0 {
+		return f.merit - math.Log(float64(f.active)) - 2
 	}
-	return f.evidence
+	return f.merit
 }
 
 // searchGain, in nats for each node, is a sweep's gain that is not worth another during a search.
@@ -280,12 +300,12 @@ func (s *searcher) climb(f *fit) *fit {
 		}
 		next = s.polish(next, s.K > 0)
 		switch forced := s.K > 0 && f.k() > s.K; {
-		case !forced && (next.k() < 2 || next.evidence < f.evidence):
+		case !forced && (next.k() < 2 || next.merit < f.merit):
 			if !polished {
 				f = s.polish(f, true)
 			}
 			return f
-		case next.k() == f.k() && next.evidence-f.evidence <= searchGain*float64(f.active):
+		case next.k() == f.k() && next.merit-f.merit <= searchGain*float64(f.active):
 			return next
 		}
 		f = next

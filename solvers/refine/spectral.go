@@ -46,6 +46,9 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 	test := from == foreseen && found.count > 0 && s.K == 0 && !slices.ContainsFunc(s.channels, func(c channel) bool { return c.sampled() })
 	// Directions suit uneven degrees, and raw rows a small community beside a large one.
 	for _, directions := range []bool{true, false} {
+		if !directions && s.spare(1) == 0 && s.found() {
+			return
+		}
 		labels := s.clustered(found.vectors, k, directions)
 		if s.consider("Bethe Hessian", labels); test && labels != nil && !s.found() {
 			if f := s.polish(s.fit(labels, separate), true); s.beats(f, s.detected) {

@@ -1,0 +1,173 @@
+package refine
+
+import (
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/host/score"
+)
+
+func TestSearchFindsWhatWasPlanted(t *testing.T) {
+	var faint []sample
+	for layer := range 30 {
+		lean := 0.35 * float64(1-layer%2*2)
+		faint = append(faint, matrix(uint64(layer), 300, 2, func(r *rand.Rand, same float64) float64 { return flip(r, 0.01*(1+lean*(2*same-1))) }))
+	}
+	eight := planted(t, 5, 800, 8, 16, 0.2)
+	for name, c := range map[string]struct {
+		sample
+		sign int
+		ari  float64
+	}{
+		"two triangles":        {cliques(2, 3, true), 1, 1},
+		"a ring of cliques":    {cliques(300, 5, true), 1, 1},
+		"2,000 components":     {cliques(2000, 3, false), 1, 1},
+		"200 communities":      {planted(t, 1, 6000, 200, 14, 0.3), 1, 0.98},
+		"near the threshold":   {planted(t, 2, 3000, 2, 6, 0.22), 1, 0.25},
+		"one large, 20 small":  {blocks(t, 3, 0.5, 0.005, append(slices.Repeat([]int{20}, 20), 400)...), 1, 0.98},
+		"bipartite, with hubs": {blocks(t, 4, 0, 0.2, 500, 50), -1, 1},
+		"four parts":           {planted(t, 5, 400, 4, 30, 1), -1, 0.99},
+		"hyperedges that mix":  {paper(t, 6, 1000, []float64{7.3, 18.8, 18.8}), -1, 0.85},
+		"layers that cancel":   {paper(t, 7, 500, []float64{18.8, 9.4, 4.7}, []float64{4.7, 9.4, 18.8}), 0, 0.99},
+		"30 faint layers":      {stacked(faint...), 0, 0.95},
+		"edges of 2 to 100":    {homes(8, 400, 4, 700, 2, 100, 0.5), 1, 0.95},
+		"one edge of all":      {stacked(eight, homes(9, 800, 1, 1, 800, 800, 0)), 1, 0.99},
+		"correlations":         {matrix(10, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same }), 1, 0.99},
+		"a large offset":       {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 20 }), 1, 0.99},
+		"distances":            {matrix(12, 150, 3, func(r *rand.Rand, same float64) float64 { return r.Float64() + 1 - same }), -1, 0.99},
+		"only enemies":         {matrix(13, 300, 3, func(r *rand.Rand, same float64) float64 { return -flip(r, 0.1*(1-same)) }), 1, 0.99},
+		"weights alone tell":   {matrix(14, 300, 4, func(r *rand.Rand, same float64) float64 { return flip(r, 0.15) * (1 + 9*same) }), 1, 0.99},
+		"weights are noise":    {eight.weighted(func(r *rand.Rand, _ []int32) float64 { return math.Pow(10, 12*r.Float64()) }), 1, 0.99},
+		"a scale for each":     {eight.weighted(func(_ *rand.Rand, e []int32) float64 { return math.Pow(50, float64(eight.truth[e[0]])) }), 1, 0.99},
+	} {
+		k := len(c.truth.Sizes())
+		for _, given := range []int{0, k} {
+			got := search(t, Search{K: given}, c.Network)
+			if ari := score.ARI(got.Labels, c.truth); ari < c.ari || got.K != k || got.Sign == -c.sign {
+				t.Errorf("%s, K = %d: ARI %v with k = %d and sign %d", name, given, ari, got.K, got.Sign)
+			}
+		}
+	}
+}
+
+func TestSearchFindsNothingInNoise(t *testing.T) {
+	const trials = 8
+	found := 0
+	for name, draw := range map[string]func(seed uint64) sample{
+		"sparse":     func(seed uint64) sample { return planted(t, seed, 500, 1, 2, 0) },
+		"small":      func(seed uint64) sample { return planted(t, seed, 30, 1, 5, 0) },
+		"dense":      func(seed uint64) sample { return planted(t, seed, 100, 1, 60, 0) },
+		"power law":  func(seed uint64) sample { return powerLaw(seed, 800, 2.1) },
+		"hyperedges": func(seed uint64) sample { return homes(seed, 150, 1, 400, 2, 20, 0) },
+		"layers":     func(seed uint64) sample { return stacked(powerLaw(seed, 300, 2.5), powerLaw(seed+99, 300, 2.5)) },
+		"Gaussian": func(seed uint64) sample {
+			return matrix(seed, 80, 1, func(r *rand.Rand, _ float64) float64 { return r.NormFloat64() })
+		},
+	} {
+		for seed := range uint64(trials) {
+			if got := search(t, Search{Seed: seed}, draw(seed).Network); got.K != 1 {
+				found++
+				t.Logf("%s, seed %d: k = %d", name, seed, got.K)
+			}
+		}
+	}
+	if found > 2 {
+		t.Errorf("%d false findings", found)
+	}
+}
+
+func TestSmallComponentsTakeNoCommunityFromTheLarge(t *testing.T) {
+	s := planted(t, 1, 400, 2, 14, 0.1)
+	ends := append(slices.Clone(s.Layers[0].Members), 400, 401, 401, 402, 403, 404, 404, 405, 403, 405)
+	n := network.Graph(407, ends, nil).Canonical()
+	for k, want := range map[int]network.Labels{0: {-1, -1, -1, 2, 2, 2, -1}, 2: {-1, -1, -1, -1, -1, -1, -1}} {
+		got := search(t, Search{K: k}, n).Labels.BySize()
+		if score.ARI(got[:400], s.truth) < 0.99 || !slices.Equal(got[400:], want) {
+			t.Errorf("K = %d: sizes %v, and %v outside the large component", k, got.Sizes(), got[400:])
+		}
+	}
+}
+
+func TestAGivenSignIsKept(t *testing.T) {
+	// Nodes link within their half, and across parity.
+	s := matrix(1, 200, 2, func(r *rand.Rand, same float64) float64 { return flip(r, 0.4*(1-same)) })
+	s = s.weighted(func(r *rand.Rand, e []int32) float64 { return flip(r, 1-0.9*float64(e[1]/100-e[0]/100)) })
+	halves := append(make(network.Labels, 100), slices.Repeat(network.Labels{1}, 100)...)
+	for sign, truth := range map[int]network.Labels{1: halves, -1: s.truth} {
+		if got := search(t, Search{Sign: sign}, s.Canonical()); got.Sign != sign || score.ARI(got.Labels, truth) < 0.99 {
+			t.Errorf("sign %d: got sign %d and sizes %v", sign, got.Sign, got.Labels.Sizes())
+		}
+	}
+}
+
+func TestAnySmallNetworkGetsTheCommunitiesAskedFor(t *testing.T) {
+	random := randomOf(1)
+	for trial := range 1500 {
+		n := &network.Network{Nodes: random.IntN(16)}
+		for range min(n.Nodes, random.IntN(4)) {
+			edges, weights := make([][]int32, random.IntN(1<<random.IntN(7))), []float64(nil)
+			for e := range edges {
+				for range 2 + random.IntN(1+trial%3*trial%40) {
+					edges[e] = append(edges[e], random.Int32N(int32(n.Nodes)))
+				}
+				if trial%2 == 0 {
+					weights = append(weights, (random.Float64()-float64(trial%6)/4)*math.Pow(10, float64(trial%7)*80*(random.Float64()-0.5)))
+				}
+			}
+			n.Layers = append(n.Layers, network.Hypergraph(n.Nodes, edges, weights).Layers...)
+		}
+		n = n.Canonical()
+		linked := 0
+		for _, isolated := range n.Isolated() {
+			if !isolated {
+				linked++
+			}
+		}
+		s := Search{K: random.IntN(2) * random.IntN(n.Nodes+1), Sign: random.IntN(3) - 1}
+		if trial%5 == 0 {
+			s.Deadline = time.Unix(1, 0)
+		}
+		got := search(t, s, n)
+		if s.K > 0 && got.K != min(s.K, linked) || got.K != len(got.Labels.BySize().Sizes()) {
+			t.Fatalf("trial %d, %+v: k = %d in %v for %+v", trial, s, got.K, got.Labels, n)
+		}
+		again, err := Refiner{}.Refine(t.Context(), n, got.Labels)
+		sum := got.Evidence + again.Evidence
+		for _, w := range slices.Concat(got.Weights, again.Weights) {
+			sum += w.Weight
+		}
+		if err != nil || again.K != got.K || sum-sum != 0 {
+			t.Fatalf("trial %d: %+v refined to %+v, %v", trial, got, again, err)
+		}
+	}
+}
+
+func TestLargeNetworksAgreeAtAnyThreadCount(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	s := planted(t, 1, 120_000, 20, 18, 0.3)
+	one := search(t, Search{}, s.Network)
+	runtime.GOMAXPROCS(5)
+	if five := search(t, Search{}, s.Network); !reflect.DeepEqual(one, five) {
+		t.Errorf("evidence %v on one thread, and %v on five", one.Evidence, five.Evidence)
+	}
+	if ari := score.ARI(one.Labels, s.truth); one.K != 20 || ari < 0.99 {
+		t.Errorf("ARI %v with k = %d", ari, one.K)
+	}
+}
+
+func TestTheUnitOfWeightChangesNothing(t *testing.T) {
+	s := planted(t, 1, 300, 3, 12, 0.2)
+	var results []*Result
+	for _, unit := range []float64{0x1p-900, 1, 0x1p900} {
+		results = append(results, search(t, Search{}, s.weighted(func(r *rand.Rand, _ []int32) float64 { return unit * r.ExpFloat64() }).Network))
+	}
+	if results[0].K != 3 || !reflect.DeepEqual(results[0], results[1]) || !reflect.DeepEqual(results[0], results[2]) {
+		t.Errorf("k = %d, evidence %v, %v and %v", results[0].K, results[0].Evidence, results[1].Evidence, results[2].Evidence)
+	}
+}
