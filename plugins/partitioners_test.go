@@ -27,7 +27,7 @@ func chained(t *testing.T, start pipeline.State, steps ...manifest.Step) pipelin
 	return state
 }
 
-func drawn(t *testing.T, name, params string) (pipeline.State, network.Labels) {
+func startOn(t *testing.T, name, params string) (pipeline.State, network.Labels) {
 	t.Helper()
 	model, err := generate(t, name, params)
 	if err != nil {
@@ -39,7 +39,7 @@ func drawn(t *testing.T, name, params string) (pipeline.State, network.Labels) {
 const cancellingLayers = `{"n": 400, "layers": [{"d": 4, "alpha": [18.8, 9.4, 4.7]}, {"d": 4, "alpha": [4.7, 9.4, 18.8]}]}`
 
 func TestTheDefaultSaysWhatItChose(t *testing.T) {
-	start, truth := drawn(t, "hypergraph-sbm", cancellingLayers)
+	start, truth := startOn(t, "hypergraph-sbm", cancellingLayers)
 	state := chained(t, start, manifest.DefaultPipeline()...)
 	weights, _ := state.Steps[1].Facts["layer_weights"].([]refine.Weight)
 	if len(weights) != 2 || weights[0].Weight <= 0 || weights[1].Weight >= 0 || score.ARI(state.Labels, truth) < 0.98 {
@@ -48,14 +48,14 @@ func TestTheDefaultSaysWhatItChose(t *testing.T) {
 	if notes := state.Steps[0].Notes; len(notes) != 1 || !strings.Contains(notes[0], "k = 2") || state.Goal.Sign == 0 {
 		t.Errorf("notes %q, goal %+v", notes, state.Goal)
 	}
-	start, _ = drawn(t, "sbm", `{"n": 300, "k": 1}`)
+	start, _ = startOn(t, "sbm", `{"n": 300, "k": 1}`)
 	if state := chained(t, start, manifest.DefaultPipeline()...); state.Goal.K != 1 || len(state.Steps) != 1 {
 		t.Errorf("no structure: goal %+v after %d steps", state.Goal, len(state.Steps))
 	}
 }
 
 func TestLayerWeightsRescueARelaxation(t *testing.T) {
-	start, truth := drawn(t, "hypergraph-sbm", cancellingLayers)
+	start, truth := startOn(t, "hypergraph-sbm", cancellingLayers)
 	rounded := []manifest.Step{manifest.Use("burer-monteiro"), manifest.Use("sign")}
 	if ari := score.ARI(chained(t, start, rounded...).Labels, truth); ari > 0.1 {
 		t.Fatalf("the layers do not cancel: ARI %v", ari)
@@ -69,7 +69,7 @@ func TestLayerWeightsRescueARelaxation(t *testing.T) {
 }
 
 func TestLouvain(t *testing.T) {
-	start, truth := drawn(t, "sbm", `{"n": 300, "k": 6, "mixing": 0.1, "weights": "counts"}`)
+	start, truth := startOn(t, "sbm", `{"n": 300, "k": 6, "mixing": 0.1, "weights": "counts"}`)
 	if ari := score.ARI(chained(t, start, manifest.Use("louvain")).Labels, truth); ari < 0.99 {
 		t.Errorf("ARI %v", ari)
 	}

@@ -186,9 +186,10 @@ func frameMoves(p *network.Points) []move {
 	}
 	for i, sign := range p.Values {
 		for j, other := range p.Values[:i] {
-			if sign == other {
+			switch sign {
+			case other:
 				moves = append(moves, move{{i, j, 1}, {j, i, -1}})
-			} else if sign == -other {
+			case -other:
 				moves = append(moves, move{{i, j, 1}, {j, i, 1}})
 			}
 		}

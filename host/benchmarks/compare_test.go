@@ -147,7 +147,7 @@ func embeddedSample(b *testing.B, model sbmtest.Model, seed int) twosample.Sampl
 
 // BenchmarkCompareScale times the test alone, with p-values, on many networks and on large ones.
 func BenchmarkCompareScale(b *testing.B) {
-	for _, c := range [][2]int{{200, 300}, {2, 500000}} {
+	for _, c := range [][2]int{{100, 300}, {2, 500000}} {
 		b.Run(fmt.Sprintf("%d-networks-of-%d", c[0], c[1]), func(b *testing.B) {
 			samples, nodes := make([]twosample.Sample, c[0]), float64(c[1])
 			for i := range samples {

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -68,13 +67,11 @@ func Main(config Config) int {
 }
 
 func (a *app) commands() []*cli.Command {
-	return slices.Concat(
-		[]*cli.Command{a.demoCommand(), a.detectCommand(), a.solveCommand(), a.embedCommand()},
-		a.hierarchyCommands(), a.twosampleCommands(), a.formatsCommands(),
-		[]*cli.Command{a.generateCommand(), a.runCommand(), a.reportCommand()},
-		a.modelsCommands(), a.launchCommands(),
-		[]*cli.Command{a.schemaCommand(), a.completionCommand()},
-	)
+	return []*cli.Command{
+		a.demoCommand(), a.detectCommand(), a.solveCommand(), a.hierarchyCommand(), a.embedCommand(), a.compareCommand(),
+		a.scoreCommand(), a.infoCommand(), a.reportCommand(), a.generateCommand(), a.thresholdCommand(), a.convertCommand(),
+		a.runCommand(), a.studyCommand(), a.pluginCommand(), a.schemaCommand(), a.completionCommand(),
+	}
 }
 
 func (a *app) run(ctx context.Context, args []string) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/host/manifest"
+	"github.com/coterie/coterie/host/report"
 	"github.com/coterie/coterie/host/result"
 	"github.com/coterie/coterie/host/study"
 )
@@ -145,11 +146,11 @@ func (a *app) runTrials(c *cli.Context, plan *study.Plan, options study.Options,
 }
 
 func (a *app) collect(c *cli.Context, plan *study.Plan, dir string) error {
-	report := studyReport
+	page := func(s *study.Summary) []result.File { return []result.File{report.StudyPage(s)} }
 	if c.Bool("no-report") {
-		report = nil
+		page = nil
 	}
-	summary, err := plan.Collect(c.Context, report)
+	summary, err := plan.Collect(c.Context, page)
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,9 @@ import (
 // startTimeout allows for Python's imports from a cold network disk.
 var startTimeout = 2 * time.Minute
 
+// needsTLS is true where go-plugin's server listens on TCP, which any user can reach. Python's has a socket everywhere.
+var needsTLS = runtime.GOOS == "windows"
+
 // handshakePattern is not anchored at its start, where a print without a newline may stand.
 var handshakePattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`1\|(\d{1,9})\|(unix|tcp)\|([^|]+)\|grpc(?:\|([^|]*)|$)`)
@@ -61,9 +64,6 @@ func (h handshake) check(socketDir string, tls bool) error {
 	return fmt.Errorf("listens on %.200q; it must listen on a socket in the folder %s", h.address, plugin.EnvUnixSocketDir)
 }
 
-// needsTLS is true where go-plugin's server listens on TCP, which any user can reach.
-func needsTLS(goos string, p *Plugin) bool { return goos == "windows" && !p.isPython() }
-
 // socketParent leaves room for a socket's name in the 104 bytes of its path.
 func socketParent() string {
 	dir := os.TempDir()
@@ -78,7 +78,7 @@ func (c *child) connect() (wire.PluginClient, error) {
 	limit := startTimeout
 	timer := time.AfterFunc(limit, func() { c.kill(fmt.Errorf("did not shake hands within %v", limit)) })
 	defer timer.Stop()
-	tls := needsTLS(runtime.GOOS, c.plugin)
+	tls := needsTLS && !c.plugin.isPython()
 	client := plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig:  wire.Handshake,
 		Plugins:          wire.Service(nil),

@@ -97,8 +97,12 @@ func TestHostEnvironmentDoesNotWin(t *testing.T) {
 }
 
 func TestTCPNeedsTLS(t *testing.T) {
-	if !needsTLS("windows", &Plugin{}) || needsTLS("linux", &Plugin{}) {
-		t.Error("TLS is for Windows, where go-plugin listens on TCP")
+	defer func(was bool) { needsTLS = was }(needsTLS)
+	needsTLS = true
+	b := newBench(t, `echo "$PLUGIN_CLIENT_CERT" >"$PIDS.pem"; exec "$SELF" rogue`)
+	mustCall(t, newPool(t, Options{Plugins: []string{b.path}}), "behave", &framework.Request{Network: ring(4)})
+	if pem, _ := os.ReadFile(b.pids + ".pem"); !bytes.Contains(pem, []byte("BEGIN CERTIFICATE")) {
+		t.Error("the plugin was not asked for TLS")
 	}
 	onLoopback := handshake{version: "1", network: "tcp", address: "127.0.0.1:0"}
 	if onLoopback.check("", false) == nil || onLoopback.check("", true) != nil {

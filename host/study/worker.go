@@ -92,10 +92,10 @@ func (w *worker) run(ctx context.Context, m *manifest.Manifest, which loading, v
 		addFacts(values, w.data.Steps)
 	}
 	outcome, err := runner.Run(ctx, m, options)
-	defer outcome.Close()
 	if err != nil {
 		return err
 	}
+	defer outcome.Close()
 	return addScores(values, outcome)
 }
 

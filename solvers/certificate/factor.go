@@ -18,24 +18,6 @@ func (p *Program) Objective(factor *network.Points) float64 {
 	return sum(p.multipliers(factor, p.product(factor)))
 }
 
-// Values is the objective of each vector of signs.
-func (p *Program) Values(splits [][]float64) []float64 {
-	block := network.NewPoints(p.Nodes, len(splits))
-	for k, signs := range splits {
-		for i, sign := range signs {
-			block.Coords[i*block.Dim+k] = sign
-		}
-	}
-	values := linalg.Constant(block.Dim, sum(p.Diagonal()))
-	product := p.product(block)
-	for i := range p.Nodes {
-		for k, sign := range block.Row(i) {
-			values[k] += p.Weight * sign * product.Coords[i*block.Dim+k]
-		}
-	}
-	return values
-}
-
 // Evaluate gives the objective of a feasible factor V, and the dual vector y
 // that comes closest to making it stationary: (Diag(y) - C) V = 0, but for a
 // multiple of the ones vector in bisection. The sum of y is the objective.

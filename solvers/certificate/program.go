@@ -67,7 +67,7 @@ func New(ctx context.Context, net *network.Network, problem network.Problem, see
 	case largest > weightLimit || largest > 0 && largest < 1/weightLimit:
 		return nil, network.Refuse("the largest weight in magnitude is %g, outside %g to %g; rescale the weights", largest, 1/weightLimit, weightLimit)
 	}
-	p.W, p.Entries = linalg.FromNetwork(net), linalg.SimilarityEntries(net)
+	p.W, p.Entries = linalg.ForVectors(net), linalg.SimilarityEntries(net)
 	if !p.Balanced() {
 		p.Problem.Sign, p.Weight = -1, -0.25
 		return p, nil

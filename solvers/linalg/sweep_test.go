@@ -44,3 +44,28 @@ func TestMulRowsAgreesWithVectorProducts(t *testing.T) {
 		assertClose(t, "column", dst.Column(k), want, 1e-13)
 	}
 }
+
+func TestTriangleAgreesWithTheFormedMatrix(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 2))
+	const nodes = 800
+	for _, odd := range []float64{0, 0.05, 1} {
+		var ends []int32
+		var weights []float64
+		for i := range int32(nodes) {
+			for j := i + 1; j < nodes && i%7 != 3; j += 1 + rng.Int32N(2) {
+				if ends, weights = append(ends, i, j), append(weights, 1); rng.Float64() < odd {
+					weights[len(weights)-1] = 2 + odd*odd*odd*rng.NormFloat64()
+				}
+			}
+		}
+		graph := network.Graph(nodes, ends, weights).Canonical()
+		op := ForVectors(graph)
+		if _, ok := op.(*triangle); !ok {
+			t.Fatalf("the operator is a %T", op)
+		}
+		x, got, want := gaussian[float64](rng, nodes), make([]float64, nodes), make([]float64, nodes)
+		op.Apply(got, x)
+		FromNetwork(graph).Apply(want, x)
+		assertClose(t, "product", got, want, 1e-11)
+	}
+}
