@@ -200,7 +200,7 @@ func (l *Layer) prune(changes *Changes) {
 	}
 	edges, size, offsets := l.Edges(), l.Size, l.Offsets
 	if size > 0 {
-		offsets = parallel.Make[int64](edges+1)
+		offsets = parallel.Make[int64](edges + 1)
 	}
 	kept, from, to := 0, 0, 0
 	for e := range edges {

@@ -161,7 +161,7 @@ func (l *Layer) sortIndexed(p packing) {
 		l.Weights = parallel.Make[float64](len(order))
 	}
 	if l.Size == 0 {
-		l.Offsets = parallel.Make[int64](len(order)+1)
+		l.Offsets = parallel.Make[int64](len(order) + 1)
 		for i, e := range order {
 			l.Offsets[i+1] = l.Offsets[i] + old.Offsets[e+1] - old.Offsets[e]
 		}

@@ -15,7 +15,7 @@ type graph struct {
 	// volumes has each node's degree, and inner the part of it that stays within the node.
 	volumes, inner []float64
 	volume         float64
-	contracted bool
+	contracted     bool
 }
 
 // flatten adds up the channels whose bond is positive, in proportion to it.

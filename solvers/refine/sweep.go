@@ -2,8 +2,8 @@ package refine
 
 import (
 	"context"
-"math"
-"slices"
+	"math"
+	"slices"
 
 	"github.com/coterie/coterie/framework/parallel"
 )
@@ -12,7 +12,7 @@ import (
 type links struct {
 	sums    []float64
 	touched []int32
-	labels []int32
+	labels  []int32
 	_       [64]byte // Each thread has its own, and writes to it all the time.
 }
 

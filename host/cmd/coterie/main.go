@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/coterie/coterie/host/cli"
+	_ "github.com/coterie/coterie/host/cmd/coterie/internal/headroom"
 	"github.com/coterie/coterie/plugins"
 	"github.com/coterie/coterie/plugins/peers"
 )

@@ -1,0 +1,5 @@
+package headroom
+
+import "syscall"
+
+func adviseHuge(memory []byte) bool { return syscall.Madvise(memory, syscall.MADV_HUGEPAGE) == nil }

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package headroom
+
+func adviseHuge([]byte) bool { return false }
