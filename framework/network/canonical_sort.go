@@ -48,13 +48,13 @@ func (p packing) fill(l *Layer, first int, keys []uint64) {
 func (p packing) unpack(l *Layer, first int, keys []uint64) {
 	width := p.width & 63
 	mask := uint64(1)<<width - 1
-	switch {
-	case l.Size == 2:
+	switch l.Size {
+	case 2:
 		m := l.Members[2*first:]
 		for i, key := range keys {
 			m[2*i], m[2*i+1] = int32(key>>width), int32(key&mask)
 		}
-	case l.Size == 3:
+	case 3:
 		m := l.Members[3*first:]
 		for i, key := range keys {
 			m[3*i], m[3*i+1], m[3*i+2] = int32(key>>width>>width), int32(key>>width&mask), int32(key&mask)

@@ -3,30 +3,24 @@ package benchmarks
 import (
 	"bufio"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strconv"
 	"testing"
+	"time"
 )
 
 // randomEdges is a file of about so many bytes: pairs of a million nodes, whose names are a prefix and a number.
 func randomEdges(b *testing.B, prefix string, size int) string {
 	return filepath.Join(input(b, "edges-"+prefix+strconv.Itoa(size), func(dir string) {
-		file, err := os.Create(filepath.Join(dir, "edges.txt"))
-		if err != nil {
-			b.Fatal(err)
-		}
-		defer file.Close()
-		w, rng := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2))
-		var line []byte
-		for written := 0; written < size; written += len(line) {
-			line = append(strconv.AppendInt(append(line[:0], prefix...), rng.Int64N(1e6), 10), ' ')
-			line = append(strconv.AppendInt(append(line, prefix...), rng.Int64N(1e6), 10), '\n')
-			w.Write(line)
-		}
-		if err := w.Flush(); err != nil {
-			b.Fatal(err)
-		}
+		writeFile(b, filepath.Join(dir, "edges.txt"), func(out *bufio.Writer) {
+			rng := rand.New(rand.NewPCG(1, 2))
+			var line []byte
+			for written := 0; written < size; written += len(line) {
+				line = append(strconv.AppendInt(append(line[:0], prefix...), rng.Int64N(1e6), 10), ' ')
+				line = append(strconv.AppendInt(append(line, prefix...), rng.Int64N(1e6), 10), '\n')
+				out.Write(line)
+			}
+		})
 	}), "edges.txt")
 }
 
@@ -42,8 +36,8 @@ func BenchmarkEdgeList(b *testing.B) {
 		})
 		b.Run(c.name+"-memory", func(b *testing.B) {
 			for b.Loop() {
-				peak, run := coterie(b, "info", "--json", randomEdges(b, c.prefix, c.size)).peakMegabytes(b)
-				b.ReportMetric(peak, "peak-MiB")
+				run := coterie(b, "info", "--json", randomEdges(b, c.prefix, c.size)).attempt(b, time.Hour).succeeded(b)
+				b.ReportMetric(run.megabytes, "peak-MiB")
 				b.ReportMetric(run.number(b, "edges")*(8+8*run.number(b, "weighted"))/(1<<20), "arrays-MiB")
 				b.ReportMetric(run.seconds, "ours-s")
 			}

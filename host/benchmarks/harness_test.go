@@ -1,25 +1,30 @@
 package benchmarks
 
 import (
-	"bytes"
+	"bufio"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"testing"
-	"time"
 )
 
 // scratch lasts as long as the test binary.
 var scratch string
 
 func TestMain(m *testing.M) {
+	if len(os.Args) == 3 && os.Args[1] == libraryArgument {
+		if err := runInProcess(os.Args[2]); err != nil {
+			panic(err)
+		}
+		return
+	}
 	var err error
 	if scratch, err = os.MkdirTemp("", "coterie-benchmarks-"); err != nil {
 		panic(err)
@@ -72,40 +77,6 @@ func job(b *testing.B, args ...string) command {
 // python is a script in peers/, run by the interpreter that the variable names.
 func python(b *testing.B, variable, script string, args ...string) command {
 	return append(command{need(b, variable), filepath.Join("peers", script)}, args...)
-}
-
-// A measurement is one run of a command.
-type measurement struct {
-	// seconds is the wall time of the whole process.
-	seconds float64
-	output  []byte
-}
-
-func (c command) start(b *testing.B) (process *exec.Cmd, wait func() measurement) {
-	b.Helper()
-	var output, errors bytes.Buffer
-	process = exec.CommandContext(b.Context(), c[0], c[1:]...)
-	process.Stdout, process.Stderr = &output, &errors
-	// These hold OpenBLAS to an old kernel, which would handicap a peer.
-	process.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") })
-	began := time.Now()
-	if err := process.Start(); err != nil {
-		b.Fatal(err)
-	}
-	return process, func() measurement {
-		b.Helper()
-		if err := process.Wait(); err != nil {
-			b.Fatalf("%v: %v\n%s", c, err, &errors)
-		}
-		return measurement{time.Since(began).Seconds(), output.Bytes()}
-	}
-}
-
-// run runs the command once. It fails the benchmark if the command fails.
-func (c command) run(b *testing.B) measurement {
-	b.Helper()
-	_, wait := c.start(b)
-	return wait()
 }
 
 // decode reads the JSON that the command printed.
@@ -167,51 +138,6 @@ func median(values []float64) float64 {
 	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 }
 
-// peakMegabytes runs the command and samples the memory of all its processes,
-// shared pages counted once. Sampling takes time, so this run is not one to time.
-func (c command) peakMegabytes(b *testing.B) (float64, measurement) {
-	b.Helper()
-	if _, err := os.Stat("/proc/self/smaps_rollup"); err != nil {
-		b.Skip("measuring memory needs Linux")
-	}
-	process, wait := c.start(b)
-	var peak float64
-	var sampler sync.WaitGroup
-	done := make(chan struct{})
-	sampler.Go(func() {
-		for {
-			peak = max(peak, proportionalKilobytes(strconv.Itoa(process.Process.Pid))/1024)
-			select {
-			case <-done:
-				return
-			case <-time.After(10 * time.Millisecond):
-			}
-		}
-	})
-	run := func() measurement {
-		defer sampler.Wait()
-		defer close(done)
-		return wait()
-	}()
-	return peak, run
-}
-
-// proportionalKilobytes adds up the proportional set sizes of a process and its descendants.
-func proportionalKilobytes(pid string) (total float64) {
-	rollup, _ := os.ReadFile(filepath.Join("/proc", pid, "smaps_rollup")) // the process may have ended
-	if _, rest, ok := strings.Cut(string(rollup), "\nPss:"); ok {
-		total, _ = strconv.ParseFloat(strings.Fields(rest)[0], 64)
-	}
-	lists, _ := filepath.Glob(filepath.Join("/proc", pid, "task", "*", "children"))
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for child := range strings.FieldsSeq(string(children)) {
-			total += proportionalKilobytes(child)
-		}
-	}
-	return total
-}
-
 // input is a folder that fill has filled. The same name gives the same folder.
 func input(b *testing.B, name string, fill func(dir string)) string {
 	b.Helper()
@@ -248,4 +174,17 @@ func generated(b *testing.B, model string, seed int, parameters ...string) (laye
 	})
 	layers, _ = filepath.Glob(filepath.Join(dir, "*edges")) // the pattern is well formed
 	return layers, filepath.Join(dir, "truth.csv")
+}
+
+func writeFile(b *testing.B, path string, write func(*bufio.Writer)) {
+	b.Helper()
+	file, err := os.Create(path)
+	if err != nil {
+		b.Fatal(err)
+	}
+	out := bufio.NewWriter(file)
+	write(out)
+	if err := errors.Join(out.Flush(), file.Close()); err != nil {
+		b.Fatal(err)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/coterie/coterie/host/hierarchy/hierarchytest"
 	"github.com/coterie/coterie/host/launch"
@@ -85,8 +86,8 @@ func BenchmarkHierarchyScale(b *testing.B) {
 		b.Run(strconv.Itoa(nodes), func(b *testing.B) {
 			layers, truth := generated(b, "hierarchical-sbm", 1, fmt.Sprint("n=", nodes), "degree=40")
 			for b.Loop() {
-				megabytes, run := job(b, "hierarchy", layers[0], "--truth", truth).peakMegabytes(b)
-				b.ReportMetric(megabytes, "peak-MiB")
+				run := job(b, "hierarchy", layers[0], "--truth", truth).attempt(b, time.Hour).succeeded(b)
+				b.ReportMetric(run.megabytes, "peak-MiB")
 				b.ReportMetric(run.seconds, "ours-s")
 				b.ReportMetric(run.number(b, "ari"), "ari")
 				b.ReportMetric(run.number(b, "motifs"), "motifs")

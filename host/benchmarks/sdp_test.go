@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/solvers/certificate"
@@ -160,8 +161,8 @@ func BenchmarkMillion(b *testing.B) {
 	})
 	b.Run("memory", func(b *testing.B) {
 		for b.Loop() {
-			megabytes, run := ours.peakMegabytes(b)
-			b.ReportMetric(megabytes, "MB")
+			run := ours.attempt(b, time.Hour).succeeded(b)
+			b.ReportMetric(run.megabytes, "MiB")
 			b.ReportMetric(run.number(b, "certified"), "certified")
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/host/formats"
@@ -83,7 +84,7 @@ func (e *edgeCensus) add(l *network.Layer) {
 	}
 	least, most := 1.0, 1.0
 	if l.Weights != nil {
-		least, most = slices.Min(l.Weights), slices.Max(l.Weights)
+		least, most = floats.Min(l.Weights), floats.Max(l.Weights)
 	}
 	if e.Edges > 0 {
 		least, most = min(least, e.MinWeight), max(most, e.MaxWeight)

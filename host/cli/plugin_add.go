@@ -88,7 +88,7 @@ func (a *app) addPeers(c *cli.Context, pool *launch.Pool, done *addition) error 
 			return err
 		}
 		switch err := done.add(c, pool, path); {
-		case c.Context.Err() != nil, errors.Is(err, launch.ErrNoPython):
+		case c.Err() != nil, errors.Is(err, launch.ErrNoPython):
 			return err
 		case err != nil:
 			// A traceback ends with its cause.

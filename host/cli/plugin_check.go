@@ -57,7 +57,7 @@ func (a *app) checkPlugin(c *cli.Context) error {
 			}
 		}
 	}
-	if err := c.Context.Err(); err != nil {
+	if err := c.Err(); err != nil {
 		return err
 	}
 	if c.Bool("json") {

@@ -87,7 +87,7 @@ func cutBlocks[T any](stream io.Reader, free, queue chan *block[T], stop chan st
 		}
 		text, end, err := readLines(stream, append(b.text[:0], rest...))
 		b.text, rest = text[:end], append(rest[:0], text[end:]...)
-		if more = err == nil; err != io.EOF {
+		if more = err == nil; !errors.Is(err, io.EOF) {
 			b.broken = err
 		}
 		queue <- b
@@ -111,7 +111,7 @@ func readLines(stream io.Reader, text []byte) (_ []byte, end int, err error) {
 			n, err = stream.Read(text[len(text) : from+blockSize])
 			text = text[:len(text)+n]
 		}
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return text, len(text), err
 		}
 		// A final CR may be the first half of a line end.

@@ -71,6 +71,9 @@ func (in *input) readNetwork() (*piece, error) {
 	if err := in.decode(in.raw); err != nil {
 		return nil, err
 	}
+	if in.hasDirective() && in.Format == "" {
+		return readTable(in)
+	}
 	for _, f := range formats {
 		if f.looksLike != nil && (in.Format == "" || f.name == "mtx" && among("matrix incidence-matrix", in.Format)) && f.looksLike(in) {
 			return f.read(in)

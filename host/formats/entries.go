@@ -3,8 +3,10 @@ package formats
 import (
 	"fmt"
 	"math"
+	"sort"
 
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
 )
 
 // foldMatrices turns layers of a matrix's entries, as pairs of row and column,
@@ -32,28 +34,36 @@ func (p *piece) foldMatrices(direction string) {
 // image. Rounding may part them a little, as it does in a matrix of correlations.
 func symmetric(l *network.Layer, nodes int) bool {
 	const rounding = 1e-6
-	// The mirror of an entry above the diagonal is the first unclaimed entry of its column's row.
-	next := make([]int, nodes)
-	for e := l.Edges() - 1; e >= 0; e-- {
-		next[l.Members[2*e]] = e
-	}
-	upper := 0
-	for e := range l.Edges() {
-		i, j := l.Members[2*e], l.Members[2*e+1]
-		if i > j {
-			continue
+	members, edges := l.Members, l.Edges()
+	rowStart := func(row int) int { return sort.Search(edges, func(e int) bool { return int(members[2*e]) >= row }) }
+	// Each task takes the entries above the diagonal in a range of columns. The mirror of
+	// one is the first unclaimed entry of its column's row. The ranges have equal areas.
+	tasks := parallel.Workers(parallel.Chunks(edges, 1<<16))
+	border := func(task int) int { return int(math.Ceil(float64(nodes) * math.Sqrt(float64(task)/float64(tasks)))) }
+	upper := parallel.Sum(tasks, 1, func(task, _ int) (claimed float64) {
+		lo, hi := border(task), border(task+1)
+		next, end := make([]int, hi-lo), rowStart(hi)
+		for e, first := end-1, rowStart(lo); e >= first; e-- {
+			next[int(members[2*e])-lo] = e
 		}
-		mirror := next[j]
-		if mirror == l.Edges() || l.Members[2*mirror] != j || l.Members[2*mirror+1] != i {
-			return false
+		for e := range end {
+			i, j := members[2*e], members[2*e+1]
+			if i > j || int(j) < lo || int(j) >= hi {
+				continue
+			}
+			mirror := next[int(j)-lo]
+			if mirror == edges || members[2*mirror] != j || members[2*mirror+1] != i {
+				return math.NaN()
+			}
+			if a, b := l.Weight(e), l.Weight(mirror); a != b && (math.Abs(a-b) > rounding*math.Abs(a) || a == math.Trunc(a) && b == math.Trunc(b)) {
+				return math.NaN()
+			}
+			next[int(j)-lo]++
+			claimed++
 		}
-		if a, b := l.Weight(e), l.Weight(mirror); a != b && (math.Abs(a-b) > rounding*math.Abs(a) || a == math.Trunc(a) && b == math.Trunc(b)) {
-			return false
-		}
-		next[j]++
-		upper++
-	}
-	return 2*upper == l.Edges()
+		return claimed
+	})
+	return 2*upper == float64(edges)
 }
 
 func keepUpper(l *network.Layer) {

@@ -207,7 +207,7 @@ func (in *input) decode(stream io.Reader) error {
 func (in *input) readMoreHead(more int) error {
 	head := bytes.NewBuffer(in.head)
 	_, err := io.CopyN(head, in.tail, int64(more))
-	if in.head = head.Bytes(); err == io.EOF {
+	if in.head = head.Bytes(); errors.Is(err, io.EOF) {
 		in.tail, err = nil, nil
 	}
 	return err

@@ -52,7 +52,7 @@ func (e *expansion) Read(p []byte) (int, error) {
 	}
 	n, err := e.reader.Read(p)
 	e.expanded += int64(n)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("the compressed data is cut off or damaged: %w", err)
 	}
 	return n, err

@@ -178,7 +178,7 @@ func (t *table) readMatrix(m matrixShape) (*piece, error) {
 	if t.format == "incidence-matrix" {
 		return p, errors.Join(p.nameMatrix(all.names, nil, int(all.rows)), p.fromIncidences(int64(m.columns)))
 	}
-	if first := t.from(m.above).cells; m.heads == nil && int(all.rows) == m.columns+1 && countsFrom(first) != none {
+	if first := t.from(m.above).cells; m.heads == nil && m.skip == 0 && len(first) == m.columns && int(all.rows) == m.columns+1 && countsFrom(first) != none {
 		m.heads = first
 		dropFirstRow(&p.layers[0])
 		all.rows--

@@ -71,7 +71,7 @@ func (m *multinetReader) readRow() error {
 		node, err := m.declare(m.cells[0])
 		for i, name := range m.actorColumns[:min(len(m.actorColumns), len(m.cells)-1)] {
 			if m.section == "actors" {
-				m.roster.describe(node, name, view(m.cells[i+1]))
+				m.describe(node, name, view(m.cells[i+1]))
 			}
 		}
 		return err

@@ -5,26 +5,25 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
 
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
 )
 
 const numpyMagic = "\x93NUMPY"
 
-// An ndarray is the content of a .npy file, made little-endian.
+// An ndarray is the content of a .npy file, made little-endian and row-major.
 type ndarray struct {
 	// kind is NumPy's letter for the type, and size the bytes of one item.
-	kind    byte
-	size    int
-	shape   []int64
-	fortran bool
-	count   int
-	data    []byte
+	kind  byte
+	size  int
+	shape []int64
+	count int
+	data  []byte
 }
 
 // headerField is the text of a key's value in the Python dictionary that heads an array.
@@ -46,7 +45,7 @@ func parseArray(content []byte) (*ndarray, error) {
 		return nil, errCutOff
 	}
 	header := string(content[start : start+length])
-	a := &ndarray{data: content[start+length:], fortran: headerField(header, "fortran_order", ",") == "True", count: 1}
+	a := &ndarray{data: content[start+length:], count: 1}
 	dtype := headerField(header, "descr", ",")
 	if len(dtype) < 3 || !among("b1 i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 S3 U3", dtype[1:]) {
 		return nil, fmt.Errorf("the array's type is %s; save it as integers, float32 or float64", quote(dtype))
@@ -69,7 +68,26 @@ func parseArray(content []byte) (*ndarray, error) {
 			slices.Reverse(item)
 		}
 	}
+	if headerField(header, "fortran_order", ",") == "True" {
+		a.transpose()
+	}
 	return a, nil
+}
+
+// transpose reorders items whose first index runs fastest, so that the last does.
+func (a *ndarray) transpose() {
+	stored := a.data
+	a.data = make([]byte, len(stored))
+	axes := slices.DeleteFunc(slices.Clone(a.shape), func(extent int64) bool { return extent == 1 })
+	parallel.For(a.count, 1<<16, func(lo, hi int) {
+		for from := lo; from < hi; from++ {
+			to, rest := int64(0), int64(from)
+			for _, extent := range axes {
+				to, rest = to*extent+rest%extent, rest/extent
+			}
+			copy(a.data[int(to)*a.size:][:a.size], stored[from*a.size:])
+		}
+	})
 }
 
 type scalar interface {
@@ -139,45 +157,56 @@ func (a *ndarray) read(in *input, format string) (*piece, error) {
 	if dims == 3 && (rows != columns || in.Format == "incidence-matrix") {
 		return nil, fmt.Errorf("an array of shape %v is not a stack of square matrices; put the layers along the first axis", a.shape)
 	}
-	lists, err := a.entries(int(rows), int(columns))
-	if err != nil {
-		return nil, err
+	layers := a.count / int(rows*columns)
+	if layers > maxStack {
+		return nil, fmt.Errorf("the stack has more than the limit of %d matrices", maxStack)
 	}
 	p := &piece{Source: Source{Format: format}}
-	for i := range lists {
-		if dims == 3 {
-			lists[i].Name = strconv.Itoa(i)
+	for i := range layers {
+		l := a.entries(i*int(rows), int(rows), int(columns))
+		if at := slices.IndexFunc(l.Weights, func(w float64) bool { return w-w != 0 }); at >= 0 {
+			return nil, fmt.Errorf("entry [%d, %d] is %v; write 0 where there is no edge", l.Members[2*at], l.Members[2*at+1], l.Weights[at])
 		}
-		p.layers = append(p.layers, lists[i].layer())
+		if dims == 3 {
+			l.Name = strconv.Itoa(i)
+		}
+		p.layers = append(p.layers, l)
 	}
 	return p, p.fromEntries(in, rows, columns, 0)
 }
 
-// entries has those of each matrix of a stack that are not 0.
-func (a *ndarray) entries(rows, columns int) ([]edgeList, error) {
-	layers := a.count / rows / columns
-	if layers > maxStack {
-		return nil, fmt.Errorf("the stack has more than the limit of %d matrices", maxStack)
+// entries has those that are not 0 in so many rows from the first.
+func (a *ndarray) entries(first, rows, columns int) network.Layer {
+	eachRow := func(visit func(row int, values []float64)) {
+		parallel.For(rows, 1+(1<<17)/columns, func(lo, hi int) {
+			values := make([]float64, columns)
+			for row := lo; row < hi; row++ {
+				visit(row, load(a, (first+row)*columns, values))
+			}
+		})
 	}
-	lists := make([]edgeList, layers)
-	chunk := make([]float64, min(a.count, 4096))
-	for first := 0; first < a.count; first += len(chunk) {
-		for i, value := range load(a, first, chunk[:min(len(chunk), a.count-first)]) {
-			if value == 0 {
-				continue
-			}
-			at := first + i
-			layer, row, column := at/columns/rows, at/columns%rows, at%columns
-			if a.fortran {
-				layer, row, column = at%layers, at/layers%rows, at/layers/rows
-			}
-			if math.IsNaN(value) || math.IsInf(value, 0) {
-				return nil, fmt.Errorf("entry [%d, %d] is %v; write 0 where there is no edge", row, column, value)
-			}
-			lists[layer].add(value, int32(row), int32(column))
+	starts := make([]int, rows+1)
+	eachRow(func(row int, values []float64) {
+		count := 0
+		for _, value := range values {
+			count += int(flag(value != 0))
 		}
+		starts[row+1] = count
+	})
+	for row := range rows {
+		starts[row+1] += starts[row]
 	}
-	return lists, nil
+	l := network.Layer{Size: 2, Members: parallel.Make[int32](2 * starts[rows]), Weights: parallel.Make[float64](starts[rows])}
+	eachRow(func(row int, values []float64) {
+		at := starts[row]
+		for column, value := range values {
+			if value != 0 {
+				l.Members[2*at], l.Members[2*at+1], l.Weights[at] = int32(row), int32(column), value
+				at++
+			}
+		}
+	})
+	return l
 }
 
 // writeTable writes an array of one or two dimensions as CSV.
@@ -190,9 +219,6 @@ func (a *ndarray) writeTable(w io.Writer) error {
 	return writeRows(w, nil, rows, columns, func(to []byte, row int) []byte {
 		for column := range columns {
 			at := row*columns + column
-			if a.fortran {
-				at = column*rows + row
-			}
 			if a.kind == 'f' {
 				to = appendNumber(to, load(a, at, make([]float64, 1))[0])
 			} else {

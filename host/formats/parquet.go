@@ -132,7 +132,7 @@ func (c *parquetColumn) fill(rows int, room int64) error {
 			c.reader = c.page.Values()
 		}
 		n, err := c.reader.ReadValues(c.values[:min(rows, len(c.values))])
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			c.reader = nil
 		} else if err != nil || n == 0 {
 			return fmt.Errorf("column %s is damaged: %w", quote(c.Name()), errors.Join(err, io.ErrNoProgress))

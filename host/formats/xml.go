@@ -67,12 +67,12 @@ func readXML(in *input) (*piece, error) {
 		case xml.EndElement:
 			err = x.end(token.Name.Local)
 		}
-		if err == io.EOF && len(x.open) == 0 && x.Format != "" {
+		if errors.Is(err, io.EOF) && len(x.open) == 0 && x.Format != "" {
 			return x.finish(x.naming()...), nil
 		}
 		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
 			err = errors.New("the XML is malformed or cut off: " + syntax.Msg)
-		} else if err == io.EOF {
+		} else if errors.Is(err, io.EOF) {
 			err = errCutOff
 		}
 		if err != nil {

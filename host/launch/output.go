@@ -2,6 +2,7 @@ package launch
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -47,10 +48,10 @@ func (o *output) read(pipe io.Reader) {
 			return
 		}
 		_, _ = o.Write(line)
-		switch err {
-		case nil:
+		switch {
+		case err == nil:
 			previous = previous[:0]
-		case bufio.ErrBufferFull:
+		case errors.Is(err, bufio.ErrBufferFull):
 			previous = append(previous[:0], line[len(line)-keptBytes:]...)
 		default:
 			return

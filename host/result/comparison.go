@@ -83,15 +83,15 @@ func (s *Summary) comparisonAnswer() string {
 	const caution = "; that does not prove them alike."
 	switch {
 	case c.Groups != nil && *c.PValue <= TestLevel:
-		return fmt.Sprintf("The %s of networks differ (%s).", Count(len(c.Groups), "group"), c.Finding.text())
+		return fmt.Sprintf("The %s of networks differ (%s).", Count(len(c.Groups), "group"), c.text())
 	case c.Groups != nil:
-		return fmt.Sprintf("Found no difference between the %s of networks (%s)%s", Count(len(c.Groups), "group"), c.Finding.text(), caution)
+		return fmt.Sprintf("Found no difference between the %s of networks (%s)%s", Count(len(c.Groups), "group"), c.text(), caution)
 	case c.Differing == nil:
 		return fmt.Sprintf("Measured how far apart %s are; %s gave no test.", Count(count, "network"), c.Test)
 	case count == 2 && *c.Differing > 0:
-		return fmt.Sprintf("The two networks differ (%s).", c.Finding.text())
+		return fmt.Sprintf("The two networks differ (%s).", c.text())
 	case count == 2:
-		return fmt.Sprintf("Found no difference between the two networks (%s)%s", c.Finding.text(), caution)
+		return fmt.Sprintf("Found no difference between the two networks (%s)%s", c.text(), caution)
 	case *c.Differing == 0:
 		return fmt.Sprintf("Found no difference among the %s%s", Count(count, "network"), caution)
 	}

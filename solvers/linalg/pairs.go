@@ -38,11 +38,13 @@ func pairMatrix(nodes int, layer *network.Layer, way direction) *network.Matrix 
 	eachRun := func(visit func(cursor []int64, first int32, lo, hi int)) {
 		parallel.Each(parts, func(_, part int) {
 			ends, last := layer.Members, edges*(part+1)/parts
-			for lo, hi := edges*part/parts, 0; lo < last; lo = hi {
-				for hi = lo + 1; hi < last && ends[2*hi] == ends[2*lo]; {
+			for lo := edges * part / parts; lo < last; {
+				hi := lo + 1
+				for hi < last && ends[2*hi] == ends[2*lo] {
 					hi++
 				}
 				visit(cursors[part], ends[2*lo], lo, hi)
+				lo = hi
 			}
 		})
 	}

@@ -31,7 +31,7 @@ class Handover:
     def labels_file(self, labels: Any, path: Path) -> str:
         """A file for labels given as a sequence in the nodes' order, or as a mapping from nodes."""
         if is_path(labels):
-            return os.fspath(labels)
+            return os.fsdecode(labels)
         labels = labels.to_dict() if "pandas" in library_of(labels) and self.spellings else labels
         if self.nodes is None and not isinstance(labels, Mapping):
             raise InputError("a file's nodes have no order to follow: give labels as a mapping from names, or a path")

@@ -59,7 +59,7 @@ def named_network(value: Any) -> tuple[Network, list[Hashable]]:
 
 
 def _from_hyperedges(value: Any) -> tuple[Network, list[Hashable]]:
-    edges = list(value) if isinstance(value, Iterable) and not library_of(value) & {"pandas"} else [None]
+    edges: list[Any] = list(value) if isinstance(value, Iterable) and not library_of(value) & {"pandas"} else [None]
     if isinstance(value, dict) or any(isinstance(e, str | bytes) or not isinstance(e, Iterable) for e in edges):
         raise InputError(
             f"a {type(value).__name__} like this is no network: give a square matrix, a NetworkX or igraph graph, "

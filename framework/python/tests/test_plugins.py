@@ -122,8 +122,8 @@ def test_cvxpy_agrees_with_the_built_in_solver(problem):
     pytest.importorskip("cvxpy")
     weights = np.triu(np.random.default_rng(2).normal(size=(21, 21)), 1)
     ours, theirs = (
-        coterie.solve(weights + weights.T, problem, solver=solver, sign=-1, tol=1e-6, plugin=PEERS / "cvxpy_scs.py")
-        for solver in ("burer-monteiro", "cvxpy")
+        coterie.solve(weights + weights.T, problem, sign=-1, tol=1e-6, plugin=PEERS / "cvxpy_scs.py", **flags)
+        for flags in ({}, {"solver": "cvxpy", "set": {"penalty": 30}})
     )
     assert theirs.verified and theirs.gap < 1e-3
     assert theirs.objective <= ours.bound and ours.objective <= theirs.bound

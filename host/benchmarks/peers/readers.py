@@ -56,7 +56,7 @@ def write() -> None:
     """Sizes are such that each reader takes some tenths of a second."""
     rng = np.random.default_rng(1)
     ends = rng.integers(200_000, size=(2, 3_000_000))
-    table = pd.DataFrame({"source": ends[0], "target": ends[1], "weight": rng.random(ends.shape[1]).round(4) + 1})
+    table = pd.DataFrame({"source": ends[0], "target": ends[1], "weight": np.round(rng.random(ends.shape[1]), 4) + 1})
     table.round(4).to_csv("weighted.csv", index=False)
     table.round(4).to_csv("weighted.csv.gz", index=False, compression={"method": "gzip", "compresslevel": 1})
     table.to_parquet("edges.parquet")
@@ -67,8 +67,15 @@ def write() -> None:
     dense = np.triu(rng.random((2500, 2500)), 1)
     np.save("dense.npy", dense + dense.T)
     np.savetxt("dense.txt", dense + dense.T, fmt="%.6f")
-    graph = nx.from_pandas_edgelist(table[:30_000].assign(source=ends[0, :30_000] % 5000, target=ends[1, :30_000] % 5000), edge_attr="weight")
-    for writer, suffix in [(nx.write_gml, "gml"), (nx.write_graphml, "graphml"), (nx.write_gexf, "gexf"), (nx.write_pajek, "net")]:
+    graph = nx.from_pandas_edgelist(
+        table[:30_000].assign(source=ends[0, :30_000] % 5000, target=ends[1, :30_000] % 5000), edge_attr="weight"
+    )
+    for writer, suffix in [
+        (nx.write_gml, "gml"),
+        (nx.write_graphml, "graphml"),
+        (nx.write_gexf, "gexf"),
+        (nx.write_pajek, "net"),
+    ]:
         writer(graph, f"graph.{suffix}")
     triples = rng.integers(50_000, size=(300_000, 3))
     np.savetxt("triples.hyperedges", triples, fmt="%d")

@@ -35,7 +35,8 @@ def spectral(path: str, k: int, sign: int) -> dict[str, float]:
     def centred(x: Vector) -> Vector:
         x = x - x.mean()
         product: Vector = edges.T @ (edges @ x) - degrees * x
-        return sign * (product - product.mean())
+        product -= product.mean()
+        return sign * product
 
     operator = LinearOperator((nodes, nodes), centred, dtype=np.float64)
     _, vectors = eigsh(operator, k - 1, which="LA", tol=1e-4, v0=np.random.default_rng(0).normal(size=nodes))
@@ -45,4 +46,6 @@ def spectral(path: str, k: int, sign: int) -> dict[str, float]:
 
 if __name__ == "__main__":
     job, file, count, setting = sys.argv[1:]
-    print(json.dumps(ase(file, int(count), float(setting)) if job == "ase" else spectral(file, int(count), int(setting))))
+    print(
+        json.dumps(ase(file, int(count), float(setting)) if job == "ase" else spectral(file, int(count), int(setting)))
+    )

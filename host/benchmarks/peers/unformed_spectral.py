@@ -39,7 +39,8 @@ def main() -> None:
     def centred(x: Vector) -> Vector:
         x = x - x.mean()
         product: Vector = edges.T @ (edges @ x) - degrees * x
-        return product - product.mean()
+        product -= product.mean()
+        return product
 
     operator = LinearOperator((nodes, nodes), centred, dtype=np.float64)
     _, vectors = eigsh(operator, 1, which="LA", tol=1e-2, v0=np.random.default_rng(0).normal(size=nodes))
