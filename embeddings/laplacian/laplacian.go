@@ -79,7 +79,7 @@ func (l Laplacian) preferPositive(ctx context.Context, m dimension.Matrix, spect
 func (l Laplacian) scale(n *network.Network, w linalg.Operator) ([]float64, error) {
 	absolute := &network.Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}
 	for i, layer := range n.Layers {
-		if len(layer.Weights) > 0 && slices.Min(layer.Weights) < 0 {
+		if layer.WeightRange().Least < 0 {
 			weights := make([]float64, len(layer.Weights))
 			for e, weight := range layer.Weights {
 				weights[e] = math.Abs(weight)

@@ -25,15 +25,23 @@ import (
 // nothing of the edges but independence.
 type Matched struct{ Options }
 
+// largestResampled bounds the edges, with ten for each node, of a network that is
+// resampled unasked. Each resample embeds it again.
+const largestResampled = 100_000
+
 // Compare tests every pair of samples.
 func (t Matched) Compare(ctx context.Context, samples []Sample) (*Result, error) {
+	mostPairs := 10
 	for i, s := range samples {
+		if s.Network.Edges()+10*s.Network.Nodes > largestResampled {
+			mostPairs = 0
+		}
 		if nodes := samples[0].Network.Nodes; s.Network.Nodes != nodes {
 			return nil, network.Refuse("networks 1 and %d have %d and %d nodes, but a matched test needs the same nodes in each; use mmd or energy",
 				i+1, nodes, s.Network.Nodes)
 		}
 	}
-	return t.comparePairs(ctx, samples, 199, 10, t.judge)
+	return t.comparePairs(ctx, samples, 199, mostPairs, t.judge)
 }
 
 func (t Matched) judge(ctx context.Context, pair [2]*sample, resamples int) (verdict, error) {

@@ -88,7 +88,7 @@ func (o Options) plan(pairs, usual, mostPairs int) (resamples int, note string) 
 	case o.Resamples == NoPValues || o.Resamples >= needed:
 		return o.Resamples, ""
 	case pairs > mostPairs:
-		return 0, fmt.Sprintf("P-values come from the statistic's limit law: resampling would need %d resamples for each of %d pairs.", needed, pairs)
+		return 0, fmt.Sprintf("P-values come from the statistic's limit law, since resampling would be slow; ask for at least %d resamples to have it all the same.", needed)
 	case o.Resamples > 0:
 		return needed, fmt.Sprintf("Resamples were raised from %d to %d: fewer could never reject at 0.05.", o.Resamples, needed)
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/host/formats"
@@ -82,10 +81,8 @@ func (e *edgeCensus) add(l *network.Layer) {
 	if l.Edges() == 0 {
 		return
 	}
-	least, most := 1.0, 1.0
-	if l.Weights != nil {
-		least, most = floats.Min(l.Weights), floats.Max(l.Weights)
-	}
+	weights := l.WeightRange()
+	least, most := weights.Least, weights.Most
 	if e.Edges > 0 {
 		least, most = min(least, e.MinWeight), max(most, e.MaxWeight)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
 )
 
 // counts is the numbers of a row, if it is so many natural numbers.
@@ -37,9 +38,12 @@ func (in *input) readNumbered(t *sample, width int, last, claimed int64) (networ
 	if int64(layer.Edges()) != claimed || last == 0 && claimed > 0 {
 		return layer, faultAt(header.line, "the header claims %d rows over %d nodes, but %d follow; is the file cut off?", claimed, last, layer.Edges())
 	}
-	for i := range layer.Members {
-		layer.Members[i]--
-	}
+	parallel.For(len(layer.Members), 1<<16, func(lo, hi int) {
+		members := layer.Members[lo:hi]
+		for i := range members {
+			members[i]--
+		}
+	})
 	return layer, nil
 }
 

@@ -27,7 +27,8 @@ func (l *layout) plainRows(d *dialect) *plainRows {
 	}
 	switch {
 	case l.layer != none, l.kind != none, l.group != none, l.pythonData, d.indent > 0, l.rest > 0,
-		p.weighted && (l.weight != len(l.nodes) || d.decimalComma), l.least > len(l.nodes)+int(flag(p.weighted)):
+		p.weighted && (l.weight != len(l.nodes) || d.decimalComma),
+		l.rest == none && l.least > len(l.nodes)+int(flag(p.weighted)):
 		return nil
 	case l.rest == 0:
 		p.least, p.most = max(1, l.least), math.MaxInt
@@ -83,8 +84,13 @@ func (p *plainRows) parse(s *scanner, to *edgeList) {
 			for end < len(text) && !isLineEnd(text[end]) {
 				end++
 			}
-			var ok bool
-			if weight, ok = decimal(view(text[at:end])); !ok || end+1 >= len(text) {
+			ok := end == at+1 && isDigit(text[at]) // Most counts have one digit.
+			if ok {
+				weight = float64(text[at] - '0')
+			} else {
+				weight, ok = decimal(view(text[at:end]))
+			}
+			if !ok || end+1 >= len(text) {
 				break
 			}
 			after, at = text[end], end+1
@@ -94,9 +100,12 @@ func (p *plainRows) parse(s *scanner, to *edgeList) {
 		if after == '\r' && text[at] == '\n' {
 			at++
 		}
-		if size == to.Size && !p.weighted {
+		switch weights := len(to.Weights); {
+		case size == to.Size && weights == 0 && weight == 1:
 			to.edges++
-		} else {
+		case size == to.Size && 0 < weights && weights < cap(to.Weights):
+			to.Weights, to.edges = append(to.Weights, weight), to.edges+1
+		default:
 			to.Members = members[:count]
 			to.seal(size, weight)
 		}

@@ -60,7 +60,7 @@ func (c *checker) resolve(root *node) *Manifest {
 	case root.get("version").null():
 		c.add(root, "no version; start the manifest with \"version: %d\"", Version)
 	case m.Version != Version:
-		c.add(root.get("version"), "version %s is not one that this release reads, which is %d", root.get("version"), Version)
+		c.add(root.get("version"), "version %s is not one that this release reads; write the number %d, with no quotes, or upgrade Coterie", root.get("version"), Version)
 	}
 	m.readFrom(c.document.dir)
 	c.hasTruth = len(m.Data.Truth) > 0 || m.Data.Generate != nil

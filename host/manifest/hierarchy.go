@@ -26,13 +26,14 @@ type Hierarchy struct {
 }
 
 // structureSteps embed a network and count its communities. A few heavy edges
-// would drown the rest, so weights become ranks unless the data names a scheme.
+// would drown the rest, and so would a few large ones. So unless the data names
+// a scheme, weights become ranks, which are then shared among an edge's nodes.
 func structureSteps(data Data) []Step {
 	embed := Use("laplacian", "residual", pointResidual)
 	if data.Weights != "" {
 		return []Step{embed}
 	}
-	return []Step{Use("weights", "scheme", "ranks"), embed}
+	return []Step{Use("weights", "scheme", "ranks"), Use("weights", "scheme", "size"), embed}
 }
 
 // HierarchyPipeline is the pipeline of a hierarchy that names none.

@@ -65,12 +65,7 @@ func Of(n *network.Network, labels network.Labels) Quality {
 func weightUnit(n *network.Network) float64 {
 	largest := 0.0
 	for _, layer := range n.Layers {
-		if layer.Weights == nil {
-			largest = max(largest, 1)
-		}
-		for _, w := range layer.Weights {
-			largest = max(largest, math.Abs(w))
-		}
+		largest = max(largest, layer.WeightRange().Largest())
 	}
 	_, exponent := math.Frexp(largest)
 	return math.Ldexp(1, exponent-1)
@@ -99,9 +94,7 @@ func flowsOf(n *network.Network, labels network.Labels, groups int, unit float64
 		counts := make([]int32, groups)
 		for i := range n.Layers {
 			layer := &n.Layers[i]
-			for e, end := layer.Edges()*task/len(parts), layer.Edges()*(task+1)/len(parts); e < end; e++ {
-				addEdge(parts[task], counts, labels, layer.Edge(e), layer.Weight(e)/unit)
-			}
+			addEdges(parts[task], counts, labels, layer, layer.Edges()*task/len(parts), layer.Edges()*(task+1)/len(parts), unit)
 		}
 	})
 	for _, part := range parts[1:] {
@@ -115,21 +108,32 @@ func flowsOf(n *network.Network, labels network.Labels, groups int, unit float64
 	return parts[0]
 }
 
-// addEdge leaves counts as it finds them: all zero.
-func addEdge(flows []signedFlow, counts []int32, labels network.Labels, edge []int32, weight float64) {
-	sign := positive
-	if weight < 0 {
-		sign, weight = negative, -weight
-	}
-	for _, node := range edge {
-		counts[labels[node]]++
-	}
-	for _, node := range edge {
-		if group := labels[node]; counts[group] > 0 {
-			own, f := float64(counts[group]), &flows[group][sign]
-			f.inside += weight * own * (own - 1)
-			f.leaving += weight * own * (float64(len(edge)) - own)
-			counts[group] = 0
+// addEdges adds the edges from lo up to hi, with no branch on their labels, which a
+// processor could not foresee. It leaves counts as it finds them: all zero.
+func addEdges(flows []signedFlow, counts []int32, labels network.Labels, layer *network.Layer, lo, hi int, unit float64) {
+	for e := lo; e < hi; e++ {
+		edge, weight := layer.Edge(e), layer.Weight(e)/unit
+		sign, weight, others := math.Float64bits(weight)>>63, math.Abs(weight), int32(len(edge)-1)
+		add := func(group, fellows int32) {
+			f := &flows[group][sign]
+			f.inside += weight * float64(fellows)
+			f.leaving += weight * float64(others-fellows)
+		}
+		if len(edge) == 2 {
+			a, b := labels[edge[0]], labels[edge[1]]
+			same := int32(uint32((a^b)-1) >> 31)
+			add(a, same)
+			add(b, same)
+			continue
+		}
+		for _, node := range edge {
+			counts[labels[node]]++
+		}
+		for _, node := range edge {
+			add(labels[node], counts[labels[node]]-1)
+		}
+		for _, node := range edge {
+			counts[labels[node]] = 0
 		}
 	}
 }

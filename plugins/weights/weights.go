@@ -43,7 +43,7 @@ func reweighed(layer *framework.Layer, scheme string) (weights []float64, change
 		return mapped(layer, func(_ int, w float64) float64 { return math.Log1p(w) / math.Ln2 }), true
 	case scheme == "ranks":
 		return ranks(layer), true
-	case slices.Min(layer.Weights) > 0:
+	case layer.WeightRange().Least > 0:
 		return nil, true
 	}
 	return mapped(layer, func(int, float64) float64 { return 1 }), true

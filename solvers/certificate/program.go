@@ -85,14 +85,8 @@ func New(ctx context.Context, net *network.Network, problem network.Problem, see
 func (p *Program) surveyWeights() (largest float64) {
 	var total float64
 	for i := range p.net.Layers {
-		layer := &p.net.Layers[i]
-		if edges := layer.Edges(); layer.Weights == nil && edges > 0 {
-			total, largest = total+float64(edges), max(largest, 1)
-		} else if edges > 0 {
-			least := floats.Min(layer.Weights)
-			total += floats.Norm(layer.Weights, 1)
-			largest, p.negative = max(largest, -least, floats.Max(layer.Weights)), p.negative || least < 0
-		}
+		weights := p.net.Layers[i].WeightRange()
+		total, largest, p.negative = total+weights.Total, max(largest, weights.Largest()), p.negative || weights.Least < 0
 	}
 	p.meanWeight = total / float64(max(1, p.net.Edges()))
 	return largest

@@ -13,14 +13,14 @@ const chunkRows = 256
 // A basis is tall columns in slabs, each the argument of one product: panels in
 // single precision, and vectors in double.
 type basis[T Float] struct {
-	rows, lanes int
-	slabs       [][]T
-	seed        uint64
-	scratch     *scratch
+	rows, lanes   int
+	slabs         [][]T
+	seed          uint64
+	scratch, sums *scratch
 }
 
 func newBasis[T Float](rows int, seed uint64) basis[T] {
-	return basis[T]{rows: rows, lanes: lanesOf[T](), seed: seed, scratch: new(scratch)}
+	return basis[T]{rows: rows, lanes: lanesOf[T](), seed: seed, scratch: new(scratch), sums: new(scratch)}
 }
 
 func (b *basis[T]) reserve(slabs int) {
@@ -59,11 +59,13 @@ func (b *basis[T]) sweep(dst, src [][]T, m Dense[float64], against [][]T) Dense[
 	grain := chunk * max(1+128/(len(dst)*(len(src)+len(against))), parallel.Chunks(length, 32*chunk))
 	tiles := tilesOf[T](m, lanes)
 	size := len(against) * len(dst) * cells
-	parts := make([]float64, parallel.Chunks(length, grain)*size)
+	parts, release := borrow[float64](b.sums, parallel.Chunks(length, grain)*size)
+	defer release()
 	parallel.For(length, grain, func(first, last int) {
 		mixed, release := borrow[T](b.scratch, len(dst)*chunk)
 		defer release()
-		part := parts[first/grain*size:]
+		part := parts[first/grain*size:][:size]
+		clear(part)
 		for lo := first; lo < last; lo += chunk {
 			hi := min(last, lo+chunk)
 			if src != nil {

@@ -85,7 +85,7 @@ func sourcesOf(n *network.Network, left []bool) []source {
 
 // groupEdges lists a layer's edges under twice their size class, plus 1 for a negative weight.
 func groupEdges(layer *network.Layer, left []bool) map[int][]int {
-	if layer.Size > 1 && left == nil && (layer.Weights == nil || slices.Min(layer.Weights) > 0) {
+	if layer.Size > 1 && left == nil && (layer.Weights == nil || layer.WeightRange().Least > 0) {
 		return map[int][]int{2 * sizeClass(layer.Size): nil}
 	}
 	var lists [2 * (largestExact + 32)][]int

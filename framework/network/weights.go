@@ -1,0 +1,46 @@
+package network
+
+import (
+	"math"
+
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+// A WeightRange sums up the weights of a layer. For no edges it is zero.
+type WeightRange struct {
+	Least, Most float64
+	// Total is the sum of the magnitudes.
+	Total float64
+}
+
+// Largest is the largest magnitude.
+func (r WeightRange) Largest() float64 { return max(-r.Least, r.Most) }
+
+// WeightRange takes one pass over the weights, which must not be NaN.
+func (l *Layer) WeightRange() WeightRange {
+	if l.Edges() == 0 {
+		return WeightRange{}
+	}
+	if l.Weights == nil {
+		return WeightRange{1, 1, float64(l.Edges())}
+	}
+	parts := make([]WeightRange, parallel.Chunks(len(l.Weights), edgeGrain))
+	parallel.For(len(l.Weights), edgeGrain, func(lo, hi int) {
+		least, most, total := l.Weights[lo], l.Weights[lo], 0.0
+		for _, w := range l.Weights[lo:hi] {
+			// The built-in min and max, which look out for NaN, take several times as long.
+			if w < least {
+				least = w
+			} else if w > most {
+				most = w
+			}
+			total += math.Abs(w)
+		}
+		parts[lo/edgeGrain] = WeightRange{least, most, total}
+	})
+	r := parts[0]
+	for _, part := range parts[1:] {
+		r = WeightRange{min(r.Least, part.Least), max(r.Most, part.Most), r.Total + part.Total}
+	}
+	return r
+}
