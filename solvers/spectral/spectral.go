@@ -111,8 +111,9 @@ func (s Solver) partition(ctx context.Context, p certificate.Communities, pairs 
 	}
 	solution.Factor, solution.Objective = p.Uncentred(centred), p.Partition(labels)
 	// C lies under the last eigenvalue times I, but for the excess of the others along their vectors.
-	level := pairs.Values[last] + s.Tolerance/4*math.Abs(pairs.Values[last])
-	dual := linalg.Constant(n, level)
+	// The same margin along all of them shortens the proof.
+	level := pairs.Values[last]
+	dual := linalg.Constant(n, level+s.Tolerance/2*math.Abs(level))
 	for j, value := range pairs.Values[:last] {
 		if value > level {
 			column := pairs.Vectors.Column(j)
