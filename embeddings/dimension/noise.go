@@ -59,10 +59,7 @@ type moments struct {
 func newMoments(n *network.Network, scale []float64) *moments {
 	m := &moments{scale: linalg.Constant(n.Nodes, 1), scaleUnit: 1, weightUnit: 1e-300}
 	for _, layer := range n.Layers {
-		if layer.Weights == nil {
-			m.weightUnit = max(m.weightUnit, 1)
-		}
-		m.weightUnit = max(m.weightUnit, floats.Norm(layer.Weights, math.Inf(1)))
+		m.weightUnit = max(m.weightUnit, layer.WeightRange().Largest())
 	}
 	if largest := floats.Norm(scale, math.Inf(1)); largest > 0 {
 		m.scaleUnit = largest

@@ -71,7 +71,7 @@ func decimal(cell string) (float64, bool) {
 
 func longDecimal(cell string) (float64, bool) {
 	// ParseFloat also knows words and hexadecimal, which has its x among the first three bytes.
-	if cell == "" || cell[0] > '9' || strings.ContainsAny(cell[:min(3, len(cell))], "xX") || strings.IndexByte(cell, '_') >= 0 {
+	if cell == "" || cell[0] > '9' || len(cell) > 2 && (cell[1]|0x20 == 'x' || cell[2]|0x20 == 'x') || strings.IndexByte(cell, '_') >= 0 {
 		return 0, false
 	}
 	value, err := strconv.ParseFloat(cell, 64)

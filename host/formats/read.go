@@ -128,8 +128,14 @@ func (o Options) check(files []File) error {
 func readFile(ctx context.Context, path string, options Options) (*piece, error) {
 	var p *piece
 	source, err := withInput(ctx, path, options, func(in *input) (err error) {
-		p, err = in.readNetwork()
-		return err
+		if p, err = in.readNetwork(); err != nil {
+			return err
+		}
+		// No text file could hold such a name, and so neither could labels.csv.
+		if at := slices.IndexFunc(p.names.text, func(name string) bool { return strings.IndexByte(name, 0) >= 0 }); at >= 0 {
+			return fmt.Errorf("the name %s holds a NUL byte", quote(p.names.text[at]))
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, err

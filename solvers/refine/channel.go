@@ -70,7 +70,7 @@ func sourcesOf(n *network.Network, left []bool) []source {
 		if layer.Edges() == 0 {
 			continue
 		}
-		temper := newTemper(layer.Weights, n.Nodes)
+		temper := newTemper(layer, n.Nodes)
 		groups := groupEdges(layer, left)
 		for _, key := range slices.Sorted(maps.Keys(groups)) {
 			c := channel{layer: i, class: key / 2, negative: key%2 == 1, size: key / 2}
@@ -116,35 +116,62 @@ func (s *source) count() int {
 	return len(s.edges)
 }
 
-// stored yields the edges as the model keeps them, the same on every call.
-func (s *source) stored() iter.Seq2[[]int32, float32] {
-	return func(yield func([]int32, float32) bool) {
+// weights are those of the edges in turn, tempered. They are nil if the layer's are.
+func (s *source) weights() []float32 {
+	if s.from.Weights == nil {
+		return nil
+	}
+	weights := parallel.Make[float32](s.count())
+	parallel.For(len(weights), 1<<14, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			weights[i] = s.temper.apply(s.from.Weights[s.edge(i)])
+		}
+	})
+	return weights
+}
+
+// edge is the place in the layer of the source's i-th edge.
+func (s *source) edge(i int) int {
+	if s.edges == nil {
+		return i
+	}
+	return s.edges[i]
+}
+
+// batchEdges is about how many edges stored yields at a time.
+const batchEdges = 512
+
+// stored yields the members and weights of the edges as the model keeps them, the
+// same on every call. Nil weights stand for ones. A batch lasts until the next.
+func (s *source) stored(weights []float32) iter.Seq2[[]int32, []float32] {
+	return func(yield func([]int32, []float32) bool) {
 		random := parallel.Stream(0, "cycles", s.class)
-		var ring []int32
-		pair := make([]int32, 2)
-		for e := range s.count() {
-			if s.edges != nil {
-				e = s.edges[e]
+		var members, ring []int32
+		var batch []float32
+		for i, count := 0, s.count(); i < count; i++ {
+			edge, weight := s.from.Edge(s.edge(i)), float32(1)
+			if weights != nil {
+				weight = weights[i]
 			}
-			edge, weight := s.from.Edge(e), float32(1)
-			if s.from.Weights != nil {
-				weight = s.temper.apply(s.from.Weights[e])
-			}
-			if !s.sampled() {
-				if !yield(edge, weight) {
-					return
-				}
-				continue
-			}
-			ring = append(ring[:0], edge...)
-			weight *= float32(len(ring)-1) / float32(cycles*len(ring))
-			for range cycles {
-				random.Shuffle(len(ring), func(i, j int) { ring[i], ring[j] = ring[j], ring[i] })
-				for i, node := range ring {
-					if pair[0], pair[1] = node, ring[(i+1)%len(ring)]; !yield(pair, weight) {
-						return
+			if s.sampled() {
+				ring = append(ring[:0], edge...)
+				weight *= float32(len(ring)-1) / float32(cycles*len(ring))
+				for range cycles {
+					random.Shuffle(len(ring), func(i, j int) { ring[i], ring[j] = ring[j], ring[i] })
+					for i, node := range ring {
+						members, batch = append(members, node, ring[(i+1)%len(ring)]), append(batch, weight)
 					}
 				}
+			} else if batch = append(batch, weight); len(edge) == 2 {
+				members = append(members, edge[0], edge[1])
+			} else {
+				members = append(members, edge...)
+			}
+			if len(batch) >= batchEdges || i == count-1 {
+				if !yield(members, batch) {
+					return
+				}
+				members, batch = members[:0], batch[:0]
 			}
 		}
 	}

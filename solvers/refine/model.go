@@ -83,8 +83,8 @@ func newModel(n *network.Network, left []bool) *model {
 		m.channels, m.slots = append(m.channels, s.channel), m.slots+s.slots()
 		m.uneven = m.uneven || s.from.Weights != nil
 		weighted = weighted || s.sampled() || m.uneven
-		for edge := range s.stored() {
-			for _, node := range edge {
+		for members := range s.stored(nil) {
+			for _, node := range members {
 				m.offsets[node+1] += int64(s.size - 1)
 			}
 		}
@@ -111,9 +111,9 @@ func (m *model) fill(sources []source) {
 	var owners []int32
 	var found []run
 	for c, s := range sources {
-		for edge, weight := range s.stored() {
-			m.write(edge, weight, next)
-		}
+		// Writes at random are what takes the time, so each thread reads all edges and writes its own rows.
+		weights, threads := s.weights(), parallel.Workers(s.count()>>16)
+		parallel.For(m.nodes(), parallel.Chunks(m.nodes(), threads), func(lo, hi int) { m.write(&s, weights, next, int32(lo), int32(hi)) })
 		claim := func(node int32) {
 			if next[node] > done[node] {
 				owners, found = append(owners, node), append(found, run{channel: int32(c), length: int32(next[node] - done[node])})
@@ -126,8 +126,8 @@ func (m *model) fill(sources []source) {
 			}
 			continue
 		}
-		for edge := range s.stored() {
-			for _, node := range edge {
+		for members := range s.stored(nil) {
+			for _, node := range members {
 				claim(node)
 			}
 		}
@@ -140,22 +140,38 @@ func (m *model) fill(sources []source) {
 	}
 }
 
-// write appends an edge to its nodes' rows.
-func (m *model) write(edge []int32, weight float32, next []int64) {
-	for i, node := range edge {
-		at := next[node]
-		for _, other := range edge[:i] {
-			m.others[at] = other
-			at++
+// write appends a source's edges to the rows from lo up to hi. It takes a batch
+// through one short loop after another, so that their misses of the cache overlap.
+func (m *model) write(s *source, weights []float32, next []int64, lo, hi int32) {
+	size := int32(s.size)
+	var mine []int32
+	var places []int64
+	for members, batch := range s.stored(weights) {
+		mine, places = slices.Grow(mine[:0], len(members))[:len(members)], places[:0]
+		count := 0
+		for i, node := range members {
+			mine[count] = int32(i)
+			count += int(uint32((lo-1-node)&(node-hi)) >> 31)
 		}
-		for _, other := range edge[i+1:] {
-			m.others[at] = other
-			at++
+		for _, i := range mine[:count] {
+			places = append(places, next[members[i]])
+			next[members[i]] += int64(size - 1)
 		}
-		for e := next[node]; m.weights != nil && e < at; e++ {
-			m.weights[e] = weight
+		for k, at := range places {
+			i := mine[k]
+			if size == 2 {
+				m.others[at] = members[i^1]
+				continue
+			}
+			for j, first := int32(0), i-i%size; j < size-1; j++ {
+				m.others[at+int64(j)] = members[first+j+int32(uint32(i-first-j-1)>>31)] // Members from i on move up by one.
+			}
 		}
-		next[node] = at
+		for k := 0; m.weights != nil && k < count; k++ {
+			for j := range int64(size - 1) {
+				m.weights[places[k]+j] = batch[mine[k]/size]
+			}
+		}
 	}
 }
 

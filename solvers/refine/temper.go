@@ -2,9 +2,11 @@ package refine
 
 import (
 	"iter"
-	"maps"
 	"math"
 	"slices"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
 )
 
 // A temper evens out weights that are too uneven to be read as counts, for a
@@ -20,17 +22,23 @@ const (
 	faintest = 1e-12
 )
 
-func newTemper(weights []float64, nodes int) temper {
+func newTemper(layer *network.Layer, nodes int) temper {
+	weights := layer.Weights
 	if len(weights) == 0 {
 		return temper{1, 1}
 	}
 	// Bins are relative to the largest weight, so that its unit plays no part.
-	largest := max(slices.Max(weights), -slices.Min(weights))
-	counts := map[uint64]float64{}
+	largest := layer.WeightRange().Largest()
+	var counts [1 << (62 - binShift)]float64
 	for _, w := range weights {
-		counts[math.Float64bits(max(math.Abs(w)/largest, 1e-300))>>binShift]++
+		counts[math.Float64bits(math.Abs(w)/largest+1e-300)>>binShift]++
 	}
-	bins := slices.Sorted(maps.Keys(counts))
+	var bins []uint64
+	for bin, count := range counts[:] {
+		if count > 0 {
+			bins = append(bins, uint64(bin))
+		}
+	}
 	top := len(bins) - 1
 	for spare := float64(min(len(weights)/100, nodes/8)); top > 0 && counts[bins[top]] <= spare; top-- {
 		spare -= counts[bins[top]]
@@ -67,7 +75,7 @@ func even(logs, shares []float64, power float64) bool {
 func (t temper) apply(weight float64) float32 {
 	w := min(1, math.Abs(weight)/t.ceiling)
 	if t.power != 1 {
-		w = math.Pow(w, t.power)
+		w = math.Exp(t.power * math.Log(w))
 	}
 	return float32(max(w, faintest))
 }
@@ -77,20 +85,25 @@ func (t temper) apply(weight float64) float32 {
 // the evidence then favours one of these.
 func (m *model) softer() iter.Seq[*model] {
 	return func(yield func(*model) bool) {
-		for _, power := range []float64{0.5, 0} {
-			if !m.uneven || !yield(m.raised(power)) {
-				return
-			}
+		if m.uneven && yield(m.reweighed(squareRoots(m.weights))) {
+			yield(m.reweighed(nil))
 		}
 	}
 }
 
-func (m *model) raised(power float64) *model {
-	raised := *m
-	raised.weights, raised.runs, raised.channels = make([]float32, len(m.weights)), slices.Clone(m.runs), slices.Clone(m.channels)
-	for e, weight := range m.weights {
-		raised.weights[e] = float32(math.Pow(float64(weight), power))
-	}
-	raised.measure()
-	return &raised
+func squareRoots(weights []float32) []float32 {
+	roots := parallel.Make[float32](len(weights))
+	parallel.For(len(roots), 1<<16, func(lo, hi int) {
+		for e := lo; e < hi; e++ {
+			roots[e] = float32(math.Sqrt(float64(weights[e])))
+		}
+	})
+	return roots
+}
+
+func (m *model) reweighed(weights []float32) *model {
+	other := *m
+	other.weights, other.runs, other.channels = weights, slices.Clone(m.runs), slices.Clone(m.channels)
+	other.measure()
+	return &other
 }
