@@ -33,8 +33,6 @@ func Serve(components ...Component) {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		exitWithChildren()
 	}()
-	// Untouched, this is not resident. It spares small calls a collection every 4 MB.
-	defer runtime.KeepAlive(make([]byte, 16<<20))
 	stdout, stderr := os.Stdout, os.Stderr
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: wire.Handshake,

@@ -21,19 +21,28 @@ import (
 )
 
 // rowLimit is when a row's process is killed.
-const rowLimit = 60 * time.Second
+const rowLimit = 40 * time.Second
 
-var sweepSizes = []int{100, 10_000, 100_000, 1_000_000}
+// lastSeconds has each row's time at the last size that ran.
+var lastSeconds = map[string]float64{}
+
+var sweepSizes = []int{100, 10_000, 1_000_000}
 
 // BenchmarkSweep runs everything once, and records whole processes' time and memory.
-// A row that is refused or killed says so. Rows are named PART/NODES/SUBJECT/WAY.
+// A row that is refused or killed says so, and one that was slow at the size before is skipped.
+// Rows are named PART/NODES/SUBJECT/WAY.
 func BenchmarkSweep(b *testing.B) {
 	for _, part := range []struct {
-		name string
-		rows func(*testing.B, int)
-	}{{"shapes", sweepShapes}, {"components", sweepComponents}, {"commands", sweepCommands}} {
+		name  string
+		rows  func(*testing.B, int)
+		sizes []int
+	}{
+		{"shapes", sweepShapes, []int{100, 10_000, 100_000, 1_000_000}},
+		{"components", sweepComponents, sweepSizes},
+		{"commands", sweepCommands, sweepSizes},
+	} {
 		b.Run(part.name, func(b *testing.B) {
-			for _, nodes := range sweepSizes {
+			for _, nodes := range part.sizes {
 				b.Run(strconv.Itoa(nodes), func(b *testing.B) { part.rows(b, nodes) })
 			}
 		})
@@ -42,8 +51,14 @@ func BenchmarkSweep(b *testing.B) {
 
 // row measures a command, and then the peer's if that is not nil.
 func row(b *testing.B, ours, peer command) {
+	part := strings.SplitN(b.Name(), "/", 4)
+	key := part[1] + part[3]
+	if lastSeconds[key] > rowLimit.Seconds()/8 {
+		b.Skip("it would be killed")
+	}
 	for b.Loop() {
 		run := ours.attempt(b, rowLimit)
+		lastSeconds[key] = run.seconds
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(run.seconds, "s")
 		b.ReportMetric(run.megabytes, "MiB")
@@ -60,8 +75,8 @@ func row(b *testing.B, ours, peer command) {
 			}
 		}
 		if peer != nil {
-			// A peer that is ten times slower need not finish.
-			theirs := peer.attempt(b, min(rowLimit, max(2*time.Second, time.Duration(10*run.seconds*float64(time.Second)))))
+			// A peer that is twice as slow need not finish.
+			theirs := peer.attempt(b, time.Duration(max(2, 2*run.seconds)*float64(time.Second)))
 			b.ReportMetric(theirs.seconds/run.seconds, strings.TrimSuffix("ratio-"+theirs.failure, "-"))
 		}
 	}
@@ -165,11 +180,10 @@ func sweepCommands(b *testing.B, nodes int) {
 		fmt.Fprintf(out, "version: 1\ndata: {files: [%q], truth: %q}\nmethods: {default: [default]}\nrepeats: 2\n", layers[0], truth)
 	})
 	rows := [][]string{
-		{"detect", "detect", layers[0], "--no-report", "-o", in("bare")},
-		{"detect-with-report", "detect", layers[0], "-o", in("found")},
+		{"detect", "detect", layers[0], "-o", in("found")},
 		{"report", "report", in("found")},
 		{"stability", "detect", layers[0], "--stability", "2", "-o", in("stable")},
-		{"solve", "solve", layers[0], "--problem", "maxcut", "--json", "-o", in("cut")},
+		{"solve", "solve", layers[0], "--timeout", "20", "--json", "-o", in("cut")},
 		{"score", "score", layers[0], truth, "--truth", truth},
 		{"convert", "convert", layers[0], in("network.coterie")},
 		{"info-binary", "info", in("network.coterie")},

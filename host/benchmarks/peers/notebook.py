@@ -1,7 +1,7 @@
 """Times a call of the Python package, without imports.
 
 Usage: notebook.py run BINARY MANIFEST
-       notebook.py detect BINARY MATRIX.npz
+       notebook.py detect BINARY EDGES
 """
 
 import json
@@ -10,14 +10,18 @@ import sys
 import time
 from pathlib import Path
 
-from scipy import sparse
+from rivals import upper
 
 sys.path.insert(0, str(Path(__file__).parents[3] / "framework" / "python"))
 import coterie
 
 if __name__ == "__main__":
     call, os.environ["COTERIE_BINARY"], path = sys.argv[1:]
-    function, argument = (coterie.run, path) if call == "run" else (coterie.detect, sparse.load_npz(path))
+    half = upper(path)[1:, 1:] if call == "detect" else None
+    matrix = None if half is None else half + half.T
     start = time.perf_counter()
-    function(argument)
+    if matrix is None:
+        coterie.run(path)
+    else:
+        coterie.detect(matrix)
     print(json.dumps({"call-s": time.perf_counter() - start}))
