@@ -5,17 +5,10 @@ import (
 	"html/template"
 	"io"
 	"strings"
-	"time"
-	"unicode"
 
-	"codeberg.org/go-pdf/fpdf"
-	"golang.org/x/image/font/sfnt"
-	"golang.org/x/image/math/fixed"
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
@@ -39,7 +32,7 @@ func chart(name, title, caption string, p *plot.Plot) figure {
 	legend := p.Legend
 	p.Legend = plot.NewLegend()
 	legend.Left = true
-	legendWidth := legend.Rectangle(draw.Canvas{}).Size().X
+	legendWidth := 1.15 * legend.Rectangle(draw.Canvas{}).Size().X // A reader's font may be wider.
 	return figure{name, title, caption, figureWidth + legendWidth/2, figureHeight, func(c draw.Canvas) {
 		if legendWidth > 0 {
 			legend.Draw(draw.Crop(c, c.Size().X-legendWidth, 0, 0, -4))
@@ -82,55 +75,4 @@ func (f figure) writeSVG(w io.Writer) error {
 		_, err = io.WriteString(w, element)
 	}
 	return err
-}
-
-func (f figure) writePDF(w io.Writer) error {
-	// Without the time of day and the order of maps, the same figure gives the same file.
-	fpdf.SetDefaultCreationDate(time.Unix(0, 0).UTC())
-	fpdf.SetDefaultModificationDate(time.Unix(0, 0).UTC())
-	fpdf.SetDefaultCatalogSort(true)
-	canvas := vgpdf.New(f.width, f.height)
-	f.drawOn(outlining{canvas})
-	_, err := canvas.WriteTo(w)
-	return err
-}
-
-// outlining draws text beyond ASCII as shapes, since the PDF canvas would read its bytes as Windows-1252.
-type outlining struct{ *vgpdf.Canvas }
-
-func (o outlining) FillString(face font.Face, at vg.Point, text string) {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
-		o.Canvas.FillString(face, at, text)
-		return
-	}
-	const em = 1024
-	for _, letter := range text {
-		// A letter that the font lacks has index 0, an empty box.
-		index, _ := face.Face.GlyphIndex(nil, letter)
-		segments, _ := face.Face.LoadGlyph(nil, index, fixed.I(em), nil)
-		point := func(p fixed.Point26_6) vg.Point {
-			return at.Add(vg.Point{X: vg.Length(p.X), Y: -vg.Length(p.Y)}.Scale(face.Font.Size / (64 * em)))
-		}
-		var path vg.Path
-		var pen vg.Point
-		for _, s := range segments {
-			switch end := point(s.Args[0]); s.Op {
-			case sfnt.SegmentOpMoveTo:
-				path.Move(end)
-				pen = end
-			case sfnt.SegmentOpLineTo:
-				path.Line(end)
-				pen = end
-			default:
-				// TrueType's curves are quadratic, and PDF's cubic.
-				control, end := end.Scale(2.0/3), point(s.Args[1])
-				path.CubeTo(control.Add(pen.Scale(1.0/3)), control.Add(end.Scale(1.0/3)), end)
-				pen = end
-			}
-		}
-		if len(path) > 0 {
-			o.Fill(path)
-		}
-		at.X += face.Width(string(letter))
-	}
 }

@@ -130,7 +130,7 @@ func contour(p *plot.Plot, values []float64, columns int, level float64) bool {
 	}
 	p.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) {
 		for _, s := range segments {
-			c.StrokeLine2(stroke(hue(1), 2), x(s[0][0]), y(s[0][1]), x(s[1][0]), y(s[1][1]))
+			c.StrokeLine2(stroke(translucent(hue(1), 150), 2.5), x(s[0][0]), y(s[0][1]), x(s[1][0]), y(s[1][1]))
 		}
 	}))
 	return len(segments) > 0

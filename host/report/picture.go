@@ -31,6 +31,8 @@ type picture struct {
 	Members   *members   `json:"members,omitempty"`
 	Confusion *confusion `json:"confusion,omitempty"`
 	Compared  *compared  `json:"compared,omitempty"`
+	// Overview is a spectrum of the report's own. Any Scatter then goes with it.
+	Overview []float64 `json:"overview,omitempty"`
 }
 
 // A scatter is a sample of points, projected on a plane.

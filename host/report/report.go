@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -26,7 +27,13 @@ const (
 
 // Files are what a result folder needs to be drawn at any later time, and the page itself if wanted.
 func Files(r *result.Result, withPage bool) []result.File {
-	picture := sync.OnceValue(func() *picture { return pictureOf(r) })
+	picture := sync.OnceValue(func() *picture {
+		p := pictureOf(r)
+		if withPage && r.Task == result.Partitioned && r.Points == nil {
+			p.addOverview(r.Data.Network, r.Labels, r.Sign)
+		}
+		return p
+	})
 	files := []result.File{{Name: pictureFile, Write: func(w io.Writer) error { return json.NewEncoder(w).Encode(picture()) }}}
 	if withPage {
 		files = append(files, result.File{Name: PageFile, Write: func(w io.Writer) error { return pageOf(r, picture()).write(w) }})
@@ -50,8 +57,16 @@ func inputsOf(m *manifest.Manifest) []string {
 	return names
 }
 
+// leadingFolders matches those of the path with which a note on a file begins.
+var leadingFolders = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[A-Za-z]:)?[^:]*[/\\]([^:/\\]+(?:: | has changed))`)
+})
+
 func pageOf(r *result.Result, drawn *picture) *page {
-	p := &page{Job: string(r.Task), Answer: r.Answer, Release: r.Release, Inputs: drawn.Inputs, Notes: r.Notes, Facts: r.Lines()}
+	p := &page{Job: string(r.Task), Answer: r.Answer, Release: r.Release, Inputs: drawn.Inputs, Facts: r.Lines()}
+	for _, note := range r.Notes {
+		p.Notes = append(p.Notes, leadingFolders().ReplaceAllString(note, "$1"))
+	}
 	if drawn.Matrix != nil {
 		p.Figures = append(p.Figures, matrixFigure(drawn.Matrix, r.Tree))
 	}
@@ -62,12 +77,21 @@ func pageOf(r *result.Result, drawn *picture) *page {
 		p.addComparison(r, drawn.Compared)
 	}
 	if drawn.Scatter != nil {
-		p.Figures = append(p.Figures, scatterFigure(drawn.Scatter, r.Nodes))
+		points := scatterFigure(drawn.Scatter, r.Nodes)
+		if drawn.Overview != nil {
+			points.Caption += overviewNote
+		}
+		p.Figures = append(p.Figures, points)
+	}
+	if drawn.Overview != nil {
+		spectrum := spectrumFigure(drawn.Overview, r.Communities, fmt.Sprintf("k = %d", r.Communities))
+		spectrum.Caption = "The leading eigenvalues." + overviewNote
+		p.Figures = append(p.Figures, spectrum)
 	}
 	if r.Partition != nil && r.Communities > 1 && r.Tree == nil {
 		p.Figures = append(p.Figures, sizesFigure(r.Partition))
 	}
-	if spectrum := factAs[[]float64](r.Fact("spectrum")); len(spectrum) > 0 && r.Partition != nil {
+	if spectrum := factAs[[]float64](r.Fact("spectrum")); len(spectrum) > 0 && r.Partition != nil && drawn.Overview == nil {
 		p.Figures = append(p.Figures, spectrumFigure(spectrum, r.Communities, fmt.Sprintf("k = %d", r.Communities)))
 	} else if len(spectrum) > 0 && r.Task == result.Embedded {
 		kept := max(1, factAs[int](r.Steps[len(r.Steps)-1].Chosen["dim"]), min(r.Dim, len(spectrum)))

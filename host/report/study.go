@@ -106,7 +106,7 @@ func studyPage(s *study.Summary) *page {
 		p.Facts = append(p.Facts, result.Line{Name: a.name, Text: short(strings.Join(a.levels, ", "), 300)})
 	}
 	if len(s.Shown) > 0 {
-		p.Figures = studyFigures(s, axes, s.Shown[0])
+		p.Answer, p.Figures = meansSentence(s, s.Shown[0])+s.Answer, studyFigures(s, axes, s.Shown[0])
 	}
 	for i := range p.Figures {
 		p.Figures[i].name += "-" + strconv.Itoa(i+1)
@@ -115,6 +115,27 @@ func studyPage(s *study.Summary) *page {
 		p.Tables = append(p.Tables, sortableTable(t))
 	}
 	return p
+}
+
+// meansSentence gives the first few methods' means over the points, with 95% margins.
+func meansSentence(s *study.Summary, measure string) string {
+	var words []string
+	for _, method := range s.Methods[:min(len(s.Methods), 4)] {
+		var points, sum, variance float64
+		for _, row := range s.Rows {
+			if e, ok := row.Measures[measure]; ok && row.Method == method {
+				points, sum, variance = points+1, sum+e.Mean, variance+e.SD*e.SD/float64(e.N)
+			}
+		}
+		if points > 0 {
+			margin := strings.TrimSuffix(fmt.Sprintf("\u00a0±\u00a0%.2g", 1.96*math.Sqrt(variance)/points), "\u00a0±\u00a00")
+			words = append(words, fmt.Sprintf("%s %.3g%s", short(method, 30), sum/points, margin))
+		}
+	}
+	if words == nil {
+		return ""
+	}
+	return fmt.Sprintf("Mean %s: %s. ", measureName(measure), strings.Join(words, ", "))
 }
 
 func studyFigures(s *study.Summary, axes []axis, measure string) (figures []figure) {
@@ -126,7 +147,7 @@ func studyFigures(s *study.Summary, axes []axis, measure string) (figures []figu
 	}
 	for i, along := range axes {
 		// Names are no scale to draw curves along, where the study has a better one.
-		if i > 0 && along.numbers == nil {
+		if i > 0 && along.numbers == nil && i >= len(s.Varied) {
 			continue
 		}
 		for _, part := range panelsOf(s.Rows, slices.Delete(slices.Clone(axes), i, i+1)) {
@@ -166,6 +187,9 @@ func curvesFigure(part panel, methods []string, along axis, measure string) figu
 			estimate, ok := row.Measures[measure]
 			if !ok || row.Method != method {
 				continue
+			}
+			if estimate.Rate { // Panels of rates share one scale.
+				p.Y.Min, p.Y.Max = 0, 1
 			}
 			x := float64(along.index(row))
 			if along.numbers != nil {

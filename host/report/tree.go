@@ -92,7 +92,7 @@ func motifFigures(parent *result.Subgraph, number int, motif result.Motif) (figu
 		for block, share := range motif.Shares {
 			h.rows, h.columns = append(h.rows, fmt.Sprintf("%d (%.0f%%)", block, 100*share)), append(h.columns, strconv.Itoa(block))
 		}
-		caption := "The mean weight between its blocks, with each block's share of the nodes, over communities " + short(strings.Join(names, ", "), 80) + "."
+		caption := "The mean weight between its blocks, with each block's share of the nodes. Its members: " + short(strings.Join(names, ", "), 80) + "."
 		f := h.figure(stem+"-blocks", title+": block matrix", caption, "mean weight", h.plot("block", ""), 0)
 		f.width, f.height = figureWidth, figureHeight
 		figures = append(figures, f)

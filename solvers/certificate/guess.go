@@ -16,12 +16,15 @@ const (
 	guessSteps = 40
 	// cleanUps caps the rounds in which all nodes follow their neighbours.
 	cleanUps = 6
+	// closeCall is about the lead that skew gives s = 1 in a hypergraph with no structure.
+	closeCall = 0.15
 )
 
 // chooseSign reads s from the data. It splits the nodes at the median of each
 // extreme eigenvector of the centred W, and keeps the split x that lies further
-// from chance in x'Wx. The eigenvalues themselves would favour s = 1, since the
-// noise in a hypergraph's W is skewed.
+// from chance in x'Wx. The noise in a hypergraph's W is skewed, and alone would
+// favour s = 1 by about N times the centre of its spectrum. So s = -1 is allowed
+// that much, but only in a close call: real triangles skew a spectrum too.
 func (p *Program) chooseSign(ctx context.Context) error {
 	run, err := p.spectrumEnds(ctx, 1, -1)
 	if err != nil {
@@ -29,11 +32,16 @@ func (p *Program) chooseSign(ctx context.Context) error {
 	}
 	n, product := float64(p.Nodes), make([]float64, p.Nodes)
 	chance := -sum(p.rowSums()) / (n * (n - 1)) * (n - float64(p.Nodes%2))
-	furthest := math.Inf(-1)
+	centre, _ := median(run.alpha) // The recurrence's diagonal tends to it.
+	furthest, skew := math.Inf(-1), max(0, n*centre-chance)
 	for _, sign := range []int{1, -1} {
 		signs := Round(p.Problem.Kind, run.ritzVector(-float64(sign)))
 		p.W.Apply(product, signs)
-		if distance := math.Abs(linalg.Dot(signs, product) - chance); distance > furthest {
+		distance := math.Abs(linalg.Dot(signs, product) - chance)
+		if sign < 0 {
+			distance += min(skew, closeCall*distance)
+		}
+		if distance > furthest {
 			furthest, p.Problem.Sign = distance, sign
 			p.guess = &Split{Signs: signs, field: floats.ScaleTo(make([]float64, p.Nodes), float64(sign)/2, product)}
 		}

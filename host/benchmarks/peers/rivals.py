@@ -23,7 +23,7 @@ def incidence(paths: list[str]) -> sparse.csr_array:
                 if not line.startswith(b"#"):
                     members.extend(map(int, line.split()))
                     offsets.append(len(members))
-    return sparse.csr_array((np.ones(len(members)), members, offsets))
+    return sparse.csr_array((np.ones(len(members)), np.array(members, np.int32), np.array(offsets, np.int32)))
 
 
 def upper(path: str) -> sparse.csr_array:
@@ -39,7 +39,8 @@ def upper(path: str) -> sparse.csr_array:
     )
     source, target, *weights = (column.to_numpy() for column in table.columns)
     n = max(source.max(), target.max()) + 1
-    return sparse.csr_array((weights[0] if weights else np.ones(len(source)), (source, target)), shape=(n, n))
+    ends = source.astype(np.int32), target.astype(np.int32)
+    return sparse.csr_array((weights[0] if weights else np.ones(len(source)), ends), shape=(n, n))
 
 
 def operator(paths: list[str]) -> LinearOperator:

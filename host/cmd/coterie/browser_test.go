@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"html"
+	"image/png"
 	"io"
 	"os"
 	"os/exec"
@@ -134,6 +135,37 @@ func TestReportOfDetect(t *testing.T) {
 	u.write("out/figures/matrix.svg", "retouched")
 	if _, _, status := u.try("report", "out"); status != 2 || u.read("out/figures/matrix.svg") != "retouched" {
 		t.Errorf("a retouched figure: status %d", status)
+	}
+}
+
+func TestReportOfTheDefaultHasPointsAndNoFolders(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.run("detect", u.path(u.write("one-way.csv", "0,1,1,0\n0,0,1,0\n0,0,0,1\n1,0,0,0\n")), "-k", "2", "-o", "out")
+	if seen := u.look("out", "points", "spectrum"); !strings.Contains(seen.Text, "one-way.csv: the matrix") || strings.Contains(seen.Text, u.dir) {
+		t.Errorf("the page reads\n%s", seen.Text)
+	}
+}
+
+func TestMatrixInAPDFIsTheRightWayUp(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("pdftoppm"); err != nil {
+		t.Skip(err)
+	}
+	u := newUser(t)
+	u.run("detect", u.write("g.edges", twoCliques(letters...)), "-o", "out")
+	u.run("report", "out")
+	mustSucceed(t, u.command("pdftoppm", "-png", "-singlefile", "-scale-to", "100", "out/figures/matrix.pdf", "drawn"))
+	drawn, err := png.Decode(strings.NewReader(u.read("drawn.png")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	red := func(x, y int) uint32 {
+		r, _, _, _ := drawn.At(x, y).RGBA()
+		return r >> 8
+	}
+	if inside, between := red(42, 15), red(42, 70); inside > 100 || between < 200 {
+		t.Errorf("red is %d within a community and %d between the two", inside, between)
 	}
 }
 
