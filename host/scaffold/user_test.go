@@ -24,11 +24,12 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(installed)
+	os.Setenv("CGO_ENABLED", "0") // As in a release, whose compiled packages are then shared.
 	m.Run()
 }
 
 var install = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-trimpath", "-o", installed, "../cmd/coterie").CombinedOutput()
+	return exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-o", installed, "../cmd/coterie").CombinedOutput()
 })
 
 type user struct {

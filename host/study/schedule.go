@@ -1,7 +1,6 @@
 package study
 
 import (
-	"fmt"
 	"iter"
 	"strconv"
 	"strings"
@@ -22,8 +21,6 @@ func ParseShard(text string) (Shard, error) {
 	}
 	return Shard{index, count}, nil
 }
-
-func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
 
 // A batch is trials on one instance, which a worker loads once.
 type batch struct {

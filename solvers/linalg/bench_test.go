@@ -110,7 +110,7 @@ func BenchmarkDense(b *testing.B) {
 				var e SymEigen
 				for b.Loop() {
 					if e.Factorize(a) == nil {
-						e.Between(0, vectors)
+						e.Vectors(Smallest.order(e.Values)[:vectors]...)
 					}
 				}
 			})

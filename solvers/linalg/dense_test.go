@@ -123,7 +123,7 @@ func TestSymEigenAgreesWithGonum(t *testing.T) {
 			if distance := floats.Distance(e.Values, want, math.Inf(1)); !(distance <= limit) {
 				t.Fatalf("%s of order %d: values differ by %g", name, n, distance)
 			}
-			assertEigenpairs(t, a, e.Values, e.Between(0, n), limit, 1e-13)
+			assertEigenpairs(t, a, e.Values, e.Vectors(Smallest.order(e.Values)...), limit, 1e-13)
 		}
 	}
 	if e.Factorize(DenseOf(1, 1, []float64{math.NaN()})) == nil {

@@ -171,15 +171,6 @@ func (e *SymEigen) Vectors(indices ...int) Dense[float64] {
 	return vectors
 }
 
-// Between is Vectors for Values[lo:hi].
-func (e *SymEigen) Between(lo, hi int) Dense[float64] {
-	indices := make([]int, hi-lo)
-	for i := range indices {
-		indices[i] = lo + i
-	}
-	return e.Vectors(indices...)
-}
-
 // transformBack undoes the rotations and then the reflections, last first, on a strip of columns.
 func (e *SymEigen) transformBack(strip []float64) {
 	end := len(e.rotations)

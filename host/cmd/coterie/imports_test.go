@@ -18,7 +18,7 @@ var importRules = []struct{ importer, allowed string }{
 	{`solvers/.*`, `framework/(network|parallel)|solvers/.*|embeddings/.*`},
 	{`embeddings/.*`, `framework/(network|parallel)|embeddings/.*|solvers/linalg`},
 	{`plugins.*`, `framework.*|solvers/.*|embeddings/.*|plugins/.*`},
-	{`host/cmd/coterie`, `host/cli|plugins|plugins/peers`},
+	{`host/cmd/coterie`, `host/cli|host/cmd/coterie/internal/.*|plugins|plugins/peers`},
 	{`host/.*`, `framework.*|host/.*|solvers/(linalg|certificate)`},
 }
 

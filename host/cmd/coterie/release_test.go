@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -46,19 +47,22 @@ func TestReleaseWorksOutsideTheCheckout(t *testing.T) {
 	}
 }
 
-// go install takes only what is committed, and refuses a module that has a replace directive.
+// go install takes only what git would hold, and refuses a module that has a replace directive.
 func TestGoInstallFromGit(t *testing.T) {
-	if _, err := os.Stat(filepath.Join(repository, ".git")); err != nil || testing.Short() {
-		t.Skip("installs from a git checkout")
+	if _, err := exec.LookPath("git"); err != nil || testing.Short() {
+		t.Skip("installs from a git repository")
 	}
 	u := newUser(t)
 	name := strings.TrimSuffix(module, "/")
-	cache := strings.TrimSpace(mustSucceed(t, u.command("go", "env", "GOMODCACHE")))
+	cache, proxy, _ := strings.Cut(strings.TrimSpace(mustSucceed(t, u.command("go", "env", "GOMODCACHE", "GOPROXY"))), "\n")
 	mustSucceed(t, u.command("git", "init", "--quiet", "--bare", "origin"))
-	mustSucceed(t, u.command("git", "-C", repository, "push", "--quiet", u.path("origin"), "HEAD:refs/tags/v0.0.1"))
+	for _, args := range []string{"add --all", "commit --quiet --no-verify --no-gpg-sign --message=release", "tag --no-sign v0.0.1"} {
+		git := []string{"--git-dir", u.path("origin"), "--work-tree", repository, "-c", "user.name=test", "-c", "user.email=test@example.org"}
+		mustSucceed(t, u.command("git", append(git, strings.Fields(args)...)...))
+	}
 	install := u.command("go", "install", "-trimpath", "-modcacherw", module+"host/cmd/coterie@v0.0.1")
 	install.Env = append(os.Environ(), "GOBIN="+u.dir, "CGO_ENABLED=0", "GOPRIVATE="+name, "GOSUMDB=off",
-		"GOMODCACHE="+u.path("modules"), "GOPROXY=file://"+filepath.Join(cache, "cache", "download"),
+		"GOMODCACHE="+u.path("modules"), "GOPROXY=file://"+filepath.Join(cache, "cache", "download")+","+proxy,
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+u.path("origin")+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+name)
 	mustSucceed(t, install)
 	u.worksAlone(u.path("coterie"))

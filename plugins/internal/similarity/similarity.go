@@ -13,50 +13,16 @@ import (
 	"github.com/coterie/coterie/solvers/linalg"
 )
 
-type entry struct {
-	sync.Mutex
-	operator linalg.Operator
-	matrix   *network.Matrix
-}
-
-// entries maps a weak.Pointer[network.Network] to its *entry.
-var entries sync.Map
-
-func entryOf(n *network.Network) *entry {
-	key := weak.Make(n)
-	found, known := entries.LoadOrStore(key, new(entry))
-	if !known {
-		runtime.AddCleanup(n, func(key weak.Pointer[network.Network]) { entries.Delete(key) }, key)
-	}
-	return found.(*entry)
-}
+// operators maps a weak.Pointer[network.Network] to the function that gives its operator.
+var operators sync.Map
 
 // Operator is W as an operator, formed only if that makes its products cheaper.
 func Operator(n *network.Network) linalg.Operator {
-	e := entryOf(n)
-	e.Lock()
-	defer e.Unlock()
-	if e.operator == nil {
-		if e.matrix != nil && len(e.matrix.Columns) <= 2*n.Edges() {
-			e.operator = linalg.FromMatrix(e.matrix)
-		} else {
-			// The operator sees a copy, or it would keep its own key alive.
-			e.operator = linalg.FromNetwork(&network.Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)})
-		}
+	// The operator sees a copy, or it would keep its own key alive.
+	key, copied := weak.Make(n), &network.Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}
+	found, known := operators.LoadOrStore(key, sync.OnceValue(func() linalg.Operator { return linalg.FromNetwork(copied) }))
+	if !known {
+		runtime.AddCleanup(n, func(key weak.Pointer[network.Network]) { operators.Delete(key) }, key)
 	}
-	return e.operator
-}
-
-// Matrix is W formed. Ask linalg.SimilarityEntries first whether it will fit.
-func Matrix(n *network.Network) *network.Matrix {
-	e := entryOf(n)
-	e.Lock()
-	defer e.Unlock()
-	if e.matrix == nil {
-		e.matrix = linalg.Formed(e.operator)
-	}
-	if e.matrix == nil {
-		e.matrix = linalg.Similarity(n)
-	}
-	return e.matrix
+	return found.(func() linalg.Operator)()
 }
