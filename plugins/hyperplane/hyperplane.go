@@ -30,5 +30,5 @@ func cluster(ctx context.Context, in framework.ClusterInput, p params) (framewor
 		in.Choose("k", 2)
 	}
 	problem := framework.Problem{Kind: cmp.Or(in.Kind, network.Bisection), Sign: in.Sign, K: 2}
-	return rounding.Hyperplane{Trials: p.Trials, Seed: in.Seed}.Round(ctx, in.Network, problem, in.Points)
+	return rounding.Hyperplane{Trials: p.Trials, Deadline: in.Deadline, Seed: in.Seed}.Round(ctx, in.Network, problem, in.Points)
 }

@@ -142,7 +142,9 @@ func (r *search) lowRank(ctx context.Context, net *network.Network) (network.Sta
 			if err := ctx.Err(); err != nil {
 				return "", err
 			}
+			began := time.Now()
 			c.step()
+			r.leaveTimeToFinish(time.Since(began))
 		}
 		factor, err := rounding.Principal(r.program.Repair(c.factor()))
 		if err != nil {
@@ -188,7 +190,19 @@ func (r *search) tryRounding(ctx context.Context, factor *network.Points) error 
 	return err
 }
 
-func (r *search) late() bool { return !r.Deadline.IsZero() && time.Now().After(r.Deadline) }
+// finishingSweeps is about what a last look, a bound and the rounding that follows cost.
+const finishingSweeps = 50
+
+// leaveTimeToFinish brings the deadline of the search forward, by at most two thirds of its time.
+func (r *search) leaveTimeToFinish(sweep time.Duration) {
+	if !r.Deadline.IsZero() {
+		r.program.Deadline = r.Deadline.Add(-min(finishingSweeps*sweep, r.Deadline.Sub(r.started)*2/3))
+	}
+}
+
+func (r *search) late() bool {
+	return !r.program.Deadline.IsZero() && time.Now().After(r.program.Deadline)
+}
 
 // finish states the answer, with the best bound that the dual vector gives if the gap is still open.
 func (r *search) finish(ctx context.Context, status network.Status) (*network.Solution, error) {

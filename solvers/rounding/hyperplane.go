@@ -3,6 +3,7 @@ package rounding
 import (
 	"context"
 	"math"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -22,7 +23,9 @@ const batch = 64
 type Hyperplane struct {
 	// Trials is the number of hyperplanes, at least 1. Each 64 cost one pass over the edges.
 	Trials int
-	Seed   uint64
+	// Deadline, unless zero, leaves only the first hyperplane when the others would not be done by then.
+	Deadline time.Time
+	Seed     uint64
 }
 
 // Round labels the nodes of a canonical network. A sign of 0 is read from the data.
@@ -37,9 +40,14 @@ func (h Hyperplane) Round(ctx context.Context, net *network.Network, problem net
 		}
 		problem = program.Problem
 	}
+	began := time.Now()
 	turned, err := Principal(factor)
 	if err != nil {
 		return nil, err
+	}
+	// A batch takes about ten times as long as that did.
+	if !h.Deadline.IsZero() && time.Until(h.Deadline) < 10*time.Since(began) {
+		return labelsOf(certificate.Round(problem.Kind, view(turned).Column(0))), nil
 	}
 	labels, record := make(network.Labels, net.Nodes), math.Inf(-1)
 	for done := 0; done < h.Trials && ctx.Err() == nil; done += batch {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/coterie/coterie/framework/network"
 )
@@ -34,5 +35,15 @@ func TestCutWeightsCountEveryPair(t *testing.T) {
 		if math.Abs(got-want) > 1e-9 {
 			t.Errorf("cut %d weighs %v, want %v", cut, got, want)
 		}
+	}
+}
+
+func TestPastTheDeadlineTheFirstHyperplaneStillBisects(t *testing.T) {
+	net := network.Graph(4, []int32{0, 2, 1, 3}, nil)
+	factor := &network.Points{Rows: 4, Dim: 2, Coords: []float64{1, 0, 1, 0, -0.8, 0.6, -0.8, -0.6}}
+	problem := network.Problem{Kind: network.Bisection, K: 2, Sign: 1}
+	labels, err := Hyperplane{Trials: 64, Deadline: time.Unix(1, 0)}.Round(t.Context(), net, problem, factor)
+	if err != nil || labels[0] != labels[1] || labels[2] != labels[3] || labels[0] == labels[2] {
+		t.Errorf("got %v and %v", labels, err)
 	}
 }
