@@ -238,21 +238,20 @@ func (l *Layer) prune(changes *Changes) {
 
 // prunePairs is prune for the common case, in which no size changes.
 func (l *Layer) prunePairs(changes *Changes) {
-	m, kept := l.Members, 0
-	for e := range l.Edges() {
-		switch a, b, weight := m[2*e], m[2*e+1], l.Weight(e); {
-		case a == b:
+	// The edges from pending on have yet to move down to kept, which they do in bulk.
+	kept, pending := 0, 0
+	for e, m, weights := 0, l.Members, l.Weights; 2*e < len(m); e++ {
+		switch {
+		case m[2*e] == m[2*e+1]:
 			changes.Loops++
-		case weight == 0:
+		case weights != nil && weights[e] == 0:
 			changes.Zeros++
 		default:
-			if m[2*kept], m[2*kept+1] = a, b; l.Weights != nil {
-				l.Weights[kept] = weight
-			}
-			kept++
+			continue
 		}
+		kept, pending = l.moveDown(kept, pending, e), e+1
 	}
-	l.truncate(kept)
+	l.truncate(l.moveDown(kept, pending, l.Edges()))
 }
 
 // simplify leaves out the arrays that say nothing, and writes to none. A layer

@@ -14,7 +14,10 @@ func (l *Layer) mergeRepeats(changes *Changes) {
 	repeats := make([][]uint16, parallel.Chunks(edges, edgeGrain))
 	parallel.For(edges, edgeGrain, func(lo, hi int) {
 		var found []uint16
-		for e := max(lo, 1); e < hi; e++ {
+		for e, size, members := max(lo, 1), l.Size, l.Members; e < hi; e++ {
+			if size > 0 && members[e*size-1] != members[e*size+size-1] {
+				continue
+			}
 			if before, edge := l.Edge(e-1), l.Edge(e); before[len(before)-1] == edge[len(edge)-1] && slices.Equal(before, edge) {
 				found = append(found, uint16(e-lo))
 			}
@@ -69,12 +72,14 @@ func addWeights(weights []float64) (total float64) {
 	return total
 }
 
-// moveDown moves the weighted edges lo to hi to an earlier place, and returns the place after them.
+// moveDown moves the edges lo to hi to an earlier place, and returns the place after them.
 func (l *Layer) moveDown(to, lo, hi int) int {
 	if to == lo {
 		return hi
 	}
-	copy(l.Weights[to:], l.Weights[lo:hi])
+	if l.Weights != nil {
+		copy(l.Weights[to:], l.Weights[lo:hi])
+	}
 	if l.Size > 0 {
 		copy(l.Members[to*l.Size:], l.Members[lo*l.Size:hi*l.Size])
 		return to + hi - lo

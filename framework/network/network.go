@@ -8,6 +8,7 @@ package network
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/coterie/coterie/framework/parallel"
 )
@@ -169,10 +170,17 @@ func (l *Layer) validate(nodes int) error {
 
 // finite reports the first value that is NaN or infinite.
 func finite(what string, values []float64) error {
-	for i, v := range values {
-		if v-v != 0 {
-			return fmt.Errorf("%s %d is %v", what, i, v)
-		}
+	if at := FirstNotFinite(values); at >= 0 {
+		return fmt.Errorf("%s %d is %v", what, at, values[at])
 	}
 	return nil
+}
+
+// FirstNotFinite is the index of the first value that is NaN or infinite, or else -1.
+func FirstNotFinite(values []float64) int {
+	notFinite := func(v float64) bool { return v-v != 0 }
+	if parallel.Sum(len(values), 1<<17, func(lo, hi int) float64 { return float64(1 + slices.IndexFunc(values[lo:hi], notFinite)) }) == 0 {
+		return -1
+	}
+	return slices.IndexFunc(values, notFinite)
 }

@@ -4,9 +4,12 @@ import (
 	"bufio"
 	"math/rand/v2"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"testing"
 	"time"
+
+	"github.com/coterie/coterie/host/formats"
 )
 
 // randomEdges is a file of about so many bytes: pairs of a million nodes, whose names are a prefix and a number.
@@ -45,13 +48,24 @@ func BenchmarkEdgeList(b *testing.B) {
 	}
 }
 
-// BenchmarkReaders races our whole process against each format's usual Python reader, without its import.
+// BenchmarkReaders races each format's usual Python reader, without its import, against
+// our reader on fresh memory. It also times the whole process of info, which does more.
 func BenchmarkReaders(b *testing.B) {
 	dir := input(b, "readers", func(dir string) { python(b, "COTERIE_PYTHON", "readers.py", "write", dir).run(b) })
 	paths, _ := filepath.Glob(filepath.Join(dir, "*")) // the pattern is well formed
 	for _, path := range paths {
 		b.Run(filepath.Base(path), func(b *testing.B) {
-			race(b, coterie(b, "info", path).wall(b), python(b, "COTERIE_PYTHON", "readers.py", "read", path).reported(b, "seconds"))
+			var whole []float64
+			race(b, func() float64 {
+				whole = append(whole, coterie(b, "info", path).run(b).seconds)
+				debug.FreeOSMemory()
+				start := time.Now()
+				if _, err := formats.Read(b.Context(), []formats.File{{Path: path}}, formats.Options{}); err != nil {
+					b.Fatal(err)
+				}
+				return time.Since(start).Seconds()
+			}, python(b, "COTERIE_PYTHON", "readers.py", "read", path).reported(b, "seconds"))
+			b.ReportMetric(median(whole), "info-s")
 		})
 	}
 }

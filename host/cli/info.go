@@ -77,23 +77,34 @@ type truthCensus struct {
 	Labelled int    `json:"labelled"`
 }
 
-func (e *edgeCensus) add(l *network.Layer) {
-	if l.Edges() == 0 {
-		return
+func layerCensus(l *network.Layer) edgeCensus {
+	e := edgeCensus{Name: l.Name, Edges: l.Edges(), Sizes: map[int]int{}}
+	if e.Edges == 0 {
+		return e
 	}
 	weights := l.WeightRange()
-	least, most := weights.Least, weights.Most
-	if e.Edges > 0 {
-		least, most = min(least, e.MinWeight), max(most, e.MaxWeight)
-	}
-	e.MinWeight, e.MaxWeight, e.Edges = least, most, e.Edges+l.Edges()
-	e.Directed, e.Weighted = e.Directed || l.Directed, e.Weighted || l.Weights != nil
+	e.MinWeight, e.MaxWeight, e.Directed, e.Weighted = weights.Least, weights.Most, l.Directed, l.Weights != nil
 	if l.Size > 0 {
-		e.Sizes[l.Size] += l.Edges()
+		e.Sizes[l.Size] = e.Edges
+		return e
+	}
+	for edge := range e.Edges {
+		e.Sizes[len(l.Edge(edge))]++
+	}
+	return e
+}
+
+func (e *edgeCensus) add(more edgeCensus) {
+	if more.Edges == 0 {
 		return
 	}
-	for edge := range l.Edges() {
-		e.Sizes[len(l.Edge(edge))]++
+	if e.Edges == 0 {
+		e.MinWeight, e.MaxWeight = more.MinWeight, more.MaxWeight
+	}
+	e.MinWeight, e.MaxWeight, e.Edges = min(e.MinWeight, more.MinWeight), max(e.MaxWeight, more.MaxWeight), e.Edges+more.Edges
+	e.Directed, e.Weighted = e.Directed || more.Directed, e.Weighted || more.Weighted
+	for size, count := range more.Sizes {
+		e.Sizes[size] += count
 	}
 }
 
@@ -104,9 +115,8 @@ func censusOf(d *formats.Data) *census {
 		Changes: d.Changes, Attributes: d.Attributes(), Files: d.Sources, Notes: d.Notes,
 	}
 	for i := range n.Layers {
-		layer := edgeCensus{Name: n.Layers[i].Name, Sizes: map[int]int{}}
-		layer.add(&n.Layers[i])
-		c.add(&n.Layers[i])
+		layer := layerCensus(&n.Layers[i])
+		c.add(layer)
 		c.ByLayer = append(c.ByLayer, layer)
 	}
 	for _, size := range n.Components().Sizes() {

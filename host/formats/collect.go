@@ -2,6 +2,7 @@ package formats
 
 import (
 	"math"
+	"slices"
 
 	"github.com/coterie/coterie/framework/network"
 )
@@ -18,6 +19,9 @@ type collector struct {
 // readEdges reads a table of edges from one row onwards.
 func (in *input) readEdges(d dialect, l *layout, from row) (*collector, error) {
 	c := &collector{layout: l}
+	if in.columns != nil && c.readColumns(in.columns, from) {
+		return c, nil
+	}
 	return c, scanBlocks(in, d, from, l.parse, c.commit)
 }
 
@@ -66,7 +70,7 @@ func (c *collector) piece() *piece {
 		}
 	}
 	if words := c.nodes.count; words <= 5 && 4*words <= p.names.Len() && !allCells(c.nodes.names(), isInteger) {
-		p.note("the nodes are numbers but for %s; check that those are nodes too", some(c.nodes.names()))
+		p.note("the nodes are numbers but for %s; check that those are nodes too", some(slices.Sorted(slices.Values(c.nodes.names()))))
 	}
 	if c.comments > 0 {
 		p.note("skipped %s among the edges for starting with # or %%; quote a name that starts so", counted(c.comments, "line"))

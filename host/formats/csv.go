@@ -39,7 +39,7 @@ func escapeLength(cell string) int {
 
 // appendCell quotes text where a reader would otherwise split, trim or skip it.
 func appendCell(to []byte, text string, separator byte) []byte {
-	plain := text != "" && !isBlank(text[0]) && !isBlank(text[len(text)-1]) && text[0] != '#' && text[0] != '%'
+	plain := text != "" && !isBlank(text[0]) && !isBlank(text[len(text)-1]) && text[0] != '#' && text[0] != '%' && !strings.HasPrefix(text, fence)
 	for i := 0; plain && i < len(text); i++ {
 		c := text[i]
 		plain = c != separator && c != '"' && c != ';' && c >= ' '

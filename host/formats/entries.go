@@ -3,7 +3,10 @@ package formats
 import (
 	"fmt"
 	"math"
+	"math/bits"
+	"math/rand/v2"
 	"sort"
+	"sync/atomic"
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
@@ -17,8 +20,7 @@ func (p *piece) foldMatrices(direction string) {
 	for i := range p.layers {
 		l := &p.layers[i]
 		l.Directed = true
-		p.changes.Add(l.Canonicalize(p.names.Len()))
-		if direction != "directed" && symmetric(l, p.names.Len()) {
+		if direction != "directed" && p.isSymmetric(l) {
 			keepUpper(l)
 			folded++
 		} else if direction == "" {
@@ -30,9 +32,48 @@ func (p *piece) foldMatrices(direction string) {
 	}
 }
 
-// symmetric reports whether each of a matrix's sorted entries has its mirror
+// isSymmetric also counts the diagonal among the changes, where keepUpper will drop it.
+func (p *piece) isSymmetric(l *network.Layer) bool {
+	if loops, ok := exactlyMirrored(l); ok {
+		p.changes.Loops += loops
+		return true
+	}
+	p.changes.Add(l.Canonicalize(p.names.Len()))
+	return nearlyMirrored(l, p.names.Len())
+}
+
+// exactlyMirrored reports whether entries that are not 0 come in order, and those above the
+// diagonal have the same fingerprint as those below. Its key is drawn afresh, so no file can be
+// made to match by design, and chance does so once in 2^64. Seeking each mirror would miss the cache.
+func exactlyMirrored(l *network.Layer) (loops int, ok bool) {
+	key := [4]uint64{rand.Uint64(), rand.Uint64(), rand.Uint64(), rand.Uint64()}
+	fold := func(a, b uint64) uint64 {
+		high, low := bits.Mul64(a, b)
+		return high ^ low
+	}
+	var balance, diagonal atomic.Uint64
+	disorder := parallel.Sum(l.Edges(), 1<<16, func(lo, hi int) float64 {
+		var sum, loops uint64
+		for e, m := lo, l.Members; e < hi; e++ {
+			i, j, weight := m[2*e], m[2*e+1], l.Weight(e)
+			if weight == 0 || e > 0 && int64(i)<<32|int64(j) <= int64(m[2*e-2])<<32|int64(m[2*e-1]) {
+				return 1
+			}
+			pair := fold(uint64(min(i, j))<<32^uint64(max(i, j))^key[0], math.Float64bits(weight)^key[1])
+			side := (j-i)>>31 - (i-j)>>31
+			sum += uint64(side) * fold(pair^key[2], key[3])
+			loops += uint64(1 - side*side)
+		}
+		balance.Add(sum)
+		diagonal.Add(loops)
+		return 0
+	})
+	return int(diagonal.Load()), disorder == 0 && balance.Load() == 0
+}
+
+// nearlyMirrored reports whether each of a matrix's sorted entries has its mirror
 // image. Rounding may part them a little, as it does in a matrix of correlations.
-func symmetric(l *network.Layer, nodes int) bool {
+func nearlyMirrored(l *network.Layer, nodes int) bool {
 	const rounding = 1e-6
 	members, edges := l.Members, l.Edges()
 	rowStart := func(row int) int { return sort.Search(edges, func(e int) bool { return int(members[2*e]) >= row }) }
@@ -68,14 +109,13 @@ func symmetric(l *network.Layer, nodes int) bool {
 
 func keepUpper(l *network.Layer) {
 	kept := 0
-	for e := range l.Edges() {
-		if i, j := l.Members[2*e], l.Members[2*e+1]; i < j {
-			l.Members[2*kept], l.Members[2*kept+1] = i, j
-			if l.Weights != nil {
-				l.Weights[kept] = l.Weights[e]
-			}
-			kept++
+	// Every entry is written, since a branch would often be mispredicted.
+	for e, m, weights := 0, l.Members, l.Weights; 2*e < len(m); e++ {
+		i, j := m[2*e], m[2*e+1]
+		if m[2*kept], m[2*kept+1] = i, j; weights != nil {
+			weights[kept] = weights[e]
 		}
+		kept += int(uint32(i-j) >> 31)
 	}
 	l.Members, l.Directed = l.Members[:2*kept], false
 	if l.Weights != nil {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/zip"
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/coterie/coterie/framework/network"
 )
@@ -112,6 +113,11 @@ var (
 	arrayReadings = []reading{
 		{"a", npyOf[uint8]("|b1", "2, 2, 2", 0, 1, 1, 0, 0, 1, 0, 0), "[0] 0-1 [1] 0>1"},
 		{"a", npyOf[int64]("<i8", "3, 2", 1, 2, 2, 3, 3, 1e17+1), "1-2 2-3 3-100000000000000001"},
+		{"a", npyOf[int32]("<i4", "3, 2", 1, 2, 2, 3, 3, 7), "1-2 2-3 3-7"},
+		{"a", npyOf("<f8", "2, 3", 1, 2, 0.5, 2, 4, -1.5), "1-2:0.5 2-4:-1.5"},
+		{"a", npyOf("<f8", "3, 3", 7, 1, 2, 1, 0, 3, 2, 3, 0.0), "0-1 0-2:2 1-2:3"},
+		{"a", npyOf("<f8", "3, 3", 0, 1, 2, 2, 0, 0, 1, 0, 0.0), "0>1 0>2:2 1>0:2 2>0"},
+		{"a", npyOf("<f8", "2, 2", 0, 0.1, 0.100000001, 0), "0-1:0.1"},
 		{"a", npyOf[int16]("<i2", "2, 3", 1, 2, 3, 2, 3, 4), "!three columns"},
 		{"a", npyOf("<f8", "1000000, 1000000", 1.0), "!cut off"},
 		{"a", npyOf("<f8", "0, 1000000000000", []float64{}...), "!"},
@@ -143,6 +149,20 @@ func FuzzSciPy(f *testing.F) {
 	f.Fuzz(func(t *testing.T, format, shape, data, indices, pointers string) {
 		checkAnyInput(t, File{Path: "-"}, Options{Stdin: strings.NewReader(npzOf(t, format, shape, data, indices, pointers))})
 	})
+}
+
+// A library parses Parquet, but its pages are ours to lay out.
+func FuzzParquet(f *testing.F) {
+	type edge struct {
+		Source string  `parquet:"source,dict"`
+		Target *int64  `parquet:"target,optional"`
+		Weight float32 `parquet:"weight"`
+	}
+	var file bytes.Buffer
+	if err := parquet.Write(&file, []edge{{"a", new(int64(1)), 2}, {"b", new(int64(1e12)), 0.5}}); err != nil {
+		f.Fatal(err)
+	}
+	fuzzFormats(f, []string{"parquet"}, nil, "", file.String())
 }
 
 // fuzzFiles rewrites two files before each check.

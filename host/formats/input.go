@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -19,6 +20,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
 )
 
 // An input is an open file, decompressed.
@@ -30,6 +32,8 @@ type input struct {
 	file *os.File
 	size int64
 	raw  *bufio.Reader
+	// digestRest passes over what raw has not read.
+	digestRest func() error
 	// head is the start of the decoded text, and tail the rest, or nil if there is no more.
 	head []byte
 	tail io.Reader
@@ -37,6 +41,8 @@ type input struct {
 	stored *io.SectionReader
 	// rendered says that the text is CSV made from a binary table, and headed that its first row is a header.
 	rendered, headed bool
+	// columns is that table, if its columns can be read directly.
+	columns columnar
 }
 
 // A fault is a mistake on one line of a file.
@@ -91,11 +97,15 @@ func withInput(ctx context.Context, path string, options Options, read func(*inp
 	defer stream.Close()
 	defer context.AfterFunc(ctx, func() { stream.Close() })()
 	stored := &meter{reader: stream, hash: blake3.New()}
+	in.digestRest = sync.OnceValue(func() error {
+		_, err := io.Copy(stored.hash, stream)
+		return err
+	})
 	if source.Details, err = in.decompress(stored); err == nil {
 		err = read(in)
 	}
 	if err == nil {
-		_, err = io.Copy(io.Discard, stored)
+		err = in.digestRest()
 	}
 	if ctx.Err() != nil {
 		return source, ctx.Err()
@@ -245,7 +255,7 @@ func (in *input) allText() ([]byte, error) {
 }
 
 func (in *input) readAll(stream io.Reader) ([]byte, error) {
-	all := bytes.NewBuffer(make([]byte, 0, min(in.size, 1<<30)+bytes.MinRead))
+	all := bytes.NewBuffer(parallel.Make[byte](int(min(in.size, 1<<30)) + bytes.MinRead)[:0])
 	_, err := all.ReadFrom(stream)
 	return all.Bytes(), err
 }

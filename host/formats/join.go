@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -140,7 +139,7 @@ func (d *Data) takeLayers(p *piece, move []int32, direction string, several bool
 			l.Name = strings.TrimSuffix(strings.TrimSuffix(name, filepath.Ext(name))+"/"+l.Name, "/")
 		}
 		changes := l.Canonicalize(d.Network.Nodes)
-		if changes.RepeatedEdges+p.changes.RepeatedEdges > 0 && slices.ContainsFunc(l.Weights, func(w float64) bool { return math.IsInf(w, 0) }) {
+		if changes.RepeatedEdges+p.changes.RepeatedEdges > 0 && network.FirstNotFinite(l.Weights) >= 0 {
 			return fmt.Errorf("the weights of a repeated edge add up to infinity; scale them down")
 		}
 		d.Changes.Add(changes)

@@ -16,7 +16,7 @@ import (
 
 const numpyMagic = "\x93NUMPY"
 
-// An ndarray is the content of a .npy file, made little-endian and row-major.
+// An ndarray is the content of a .npy file, made little-endian.
 type ndarray struct {
 	// kind is NumPy's letter for the type, and size the bytes of one item.
 	kind  byte
@@ -24,6 +24,8 @@ type ndarray struct {
 	shape []int64
 	count int
 	data  []byte
+	// fortran says that the first index runs fastest.
+	fortran bool
 }
 
 // headerField is the text of a key's value in the Python dictionary that heads an array.
@@ -68,26 +70,45 @@ func parseArray(content []byte) (*ndarray, error) {
 			slices.Reverse(item)
 		}
 	}
-	if headerField(header, "fortran_order", ",") == "True" {
-		a.transpose()
-	}
+	a.fortran = headerField(header, "fortran_order", ",") == "True" && len(a.shape) > 1
 	return a, nil
 }
 
-// transpose reorders items whose first index runs fastest, so that the last does.
-func (a *ndarray) transpose() {
-	stored := a.data
-	a.data = make([]byte, len(stored))
-	axes := slices.DeleteFunc(slices.Clone(a.shape), func(extent int64) bool { return extent == 1 })
-	parallel.For(a.count, 1<<16, func(lo, hi int) {
-		for from := lo; from < hi; from++ {
-			to, rest := int64(0), int64(from)
-			for _, extent := range axes {
-				to, rest = to*extent+rest%extent, rest/extent
+// toRowMajor reorders a matrix or a stack of them so that the last index runs fastest.
+func (a *ndarray) toRowMajor() {
+	if !a.fortran {
+		return
+	}
+	switch a.fortran = false; a.size {
+	case 1:
+		transpose[uint8](a)
+	case 2:
+		transpose[uint16](a)
+	case 4:
+		transpose[uint32](a)
+	default:
+		transpose[uint64](a)
+	}
+}
+
+func transpose[T scalar](a *ndarray) {
+	first, last := int(a.shape[0]), int(a.shape[len(a.shape)-1])
+	middle, from := a.count/first/last, items[T](a)
+	a.data = parallel.Make[byte](len(a.data))
+	to := items[T](a)
+	parallel.For(first, 32, func(lo, hi int) {
+		for j := range middle {
+			for k := range last {
+				for i := lo; i < hi; i++ {
+					to[(i*middle+j)*last+k] = from[(k*middle+j)*first+i]
+				}
 			}
-			copy(a.data[int(to)*a.size:][:a.size], stored[from*a.size:])
 		}
 	})
+}
+
+func items[T scalar](a *ndarray) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(a.data))), a.count)
 }
 
 type scalar interface {
@@ -95,8 +116,7 @@ type scalar interface {
 }
 
 func convert[From, To scalar](a *ndarray, first int, to []To) {
-	from := unsafe.Slice((*From)(unsafe.Pointer(unsafe.SliceData(a.data))), a.count)[first : first+len(to)]
-	for i, value := range from {
+	for i, value := range items[From](a)[first : first+len(to)] {
 		to[i] = To(value)
 	}
 }
@@ -128,9 +148,23 @@ func load[To scalar](a *ndarray, first int, to []To) []To {
 	return to
 }
 
+// floats is all the items, without a copy where they are stored so.
+func (a *ndarray) floats() []float64 {
+	if a.kind == 'f' && a.size == 8 && uintptr(unsafe.Pointer(unsafe.SliceData(a.data)))%8 == 0 {
+		return items[float64](a)
+	}
+	values := parallel.Make[float64](a.count)
+	parallel.For(a.count, 1<<16, func(lo, hi int) { load(a, lo, values[lo:hi]) })
+	return values
+}
+
 func (in *input) array() (*ndarray, error) {
-	content, err := in.readAll(in.raw)
+	stored, err := in.randomAccess()
 	if err != nil {
+		return nil, err
+	}
+	content := parallel.Make[byte](int(stored.Size()))
+	if _, err := io.ReadFull(stored, content); err != nil {
 		return nil, err
 	}
 	return parseArray(content)
@@ -152,6 +186,7 @@ func (a *ndarray) read(in *input, format string) (*piece, error) {
 	}
 	rows, columns := a.shape[dims-2], a.shape[dims-1]
 	if dims == 2 && (among("edges hyperedges incidence", in.Format) || rows != columns && columns <= 3 && !among("matrix incidence-matrix", in.Format)) {
+		in.columns = a
 		return in.readRendered(format, a.writeTable)
 	}
 	if dims == 3 && (rows != columns || in.Format == "incidence-matrix") {
@@ -161,10 +196,11 @@ func (a *ndarray) read(in *input, format string) (*piece, error) {
 	if layers > maxStack {
 		return nil, fmt.Errorf("the stack has more than the limit of %d matrices", maxStack)
 	}
+	a.toRowMajor()
 	p := &piece{Source: Source{Format: format}}
 	for i := range layers {
 		l := a.entries(i*int(rows), int(rows), int(columns))
-		if at := slices.IndexFunc(l.Weights, func(w float64) bool { return w-w != 0 }); at >= 0 {
+		if at := network.FirstNotFinite(l.Weights); at >= 0 {
 			return nil, fmt.Errorf("entry [%d, %d] is %v; write 0 where there is no edge", l.Members[2*at], l.Members[2*at+1], l.Weights[at])
 		}
 		if dims == 3 {
@@ -207,25 +243,4 @@ func (a *ndarray) entries(first, rows, columns int) network.Layer {
 		}
 	})
 	return l
-}
-
-// writeTable writes an array of one or two dimensions as CSV.
-func (a *ndarray) writeTable(w io.Writer) error {
-	if len(a.shape) < 1 || len(a.shape) > 2 || a.count == 0 || a.kind == 'S' || a.kind == 'U' {
-		return fmt.Errorf("an array of shape %v is not a table of numbers", a.shape)
-	}
-	rows := int(a.shape[0])
-	columns := a.count / rows
-	return writeRows(w, nil, rows, columns, func(to []byte, row int) []byte {
-		for column := range columns {
-			at := row*columns + column
-			if a.kind == 'f' {
-				to = appendNumber(to, load(a, at, make([]float64, 1))[0])
-			} else {
-				to = strconv.AppendInt(to, load(a, at, make([]int64, 1))[0], 10)
-			}
-			to = append(to, ',')
-		}
-		return to[:len(to)-1]
-	})
 }

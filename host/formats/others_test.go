@@ -29,6 +29,8 @@ func TestFilesOfOtherTools(t *testing.T) {
 		"zero":  "0-1:2.5 0-2 1-2:3 2-3:0.25 3-4",
 		"one":   "1-2:2.5 1-3 2-3:3 3-4:0.25 4-5",
 		"arc":   "1>0:3",
+		"far":   "-7-1000000000000 5-1000000000000",
+		"huge":  "5-18446744073709551615",
 	} {
 		paths, _ := filepath.Glob(filepath.Join(dir, prefix+"-*"))
 		for _, path := range paths {
@@ -38,6 +40,9 @@ func TestFilesOfOtherTools(t *testing.T) {
 				}
 			})
 		}
+	}
+	if _, err := Read(t.Context(), []File{{Path: filepath.Join(dir, "infinite.parquet")}}, Options{}); err == nil || !strings.Contains(err.Error(), ":4: weight") {
+		t.Errorf("an infinite weight gave %v", err)
 	}
 	d := mustRead(t, []File{{Path: filepath.Join(dir, "labels.xlsx")}}, Options{})
 	for _, spec := range []string{"labels.parquet", "labels.xlsx:team"} {

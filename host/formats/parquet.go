@@ -20,8 +20,37 @@ import (
 const parquetMagic = "PAR1\x15"
 
 func readParquet(in *input) (*piece, error) {
+	table, err := in.openParquet()
+	if err != nil {
+		return nil, err
+	}
+	in.columns = table
+	return in.readRendered("parquet", table.render)
+}
+
+// A parquetTable is the plain columns of a file; lists and structures are left out.
+type parquetTable struct {
+	file    *parquet.File
+	columns []*parquetColumn
+	header  []byte
+}
+
+func (in *input) openParquet() (*parquetTable, error) {
+	stored, err := in.randomAccess()
+	if err != nil {
+		return nil, err
+	}
+	t := &parquetTable{}
 	in.headed = true
-	return in.readRendered("parquet", in.renderParquet)
+	return t, guarded(func() (err error) {
+		if t.file, err = parquet.OpenFile(stored, stored.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
+			return fmt.Errorf("the Parquet file is cut off or damaged: %w", err)
+		}
+		if t.columns, t.header = parquetColumns(t.file); len(t.columns) == 0 {
+			return errors.New("the Parquet file has no column of plain values")
+		}
+		return checkParquetSize(t.file, len(t.columns))
+	})
 }
 
 // A parquetColumn holds a batch of one column's cells as text, each followed by a comma.
@@ -39,32 +68,18 @@ type parquetColumn struct {
 	scale             int32
 }
 
-// renderParquet writes the plain columns; lists and structures are left out.
-func (in *input) renderParquet(w io.Writer) error {
-	stored, err := in.randomAccess()
-	if err != nil {
-		return err
-	}
-	file, err := parquet.OpenFile(stored, stored.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
-	if err != nil {
-		return fmt.Errorf("the Parquet file is cut off or damaged: %w", err)
-	}
-	columns, header := parquetColumns(file)
-	if len(columns) == 0 {
-		return errors.New("the Parquet file has no column of plain values")
-	}
-	if err := checkParquetSize(file, len(columns)); err != nil {
-		return err
-	}
+// render starts with short batches, since only the first rows may be wanted.
+func (t *parquetTable) render(w io.Writer) error {
+	columns, header, size := t.columns, t.header, t.file.Size()
 	var written int64
-	for left := file.NumRows(); left > 0 || header != nil; header = nil {
-		rows := int(min(left, int64(1+1<<18/len(columns))))
+	for left, cells := t.file.NumRows(), 1<<13; left > 0 || header != nil; header, cells = nil, min(2*cells, 1<<18) {
+		rows := int(min(left, int64(1+cells/len(columns))))
 		parallel.Each(len(columns), func(_, i int) {
-			columns[i].err = columns[i].fill(rows, (freeExpansion+8*stored.Size())/int64(len(columns)))
+			columns[i].err = columns[i].fill(rows, (freeExpansion+8*size)/int64(len(columns)))
 		})
 		for _, c := range columns {
 			written += int64(len(c.text))
-			if err := errors.Join(c.err, checkExpansion(written, stored.Size())); err != nil {
+			if err := errors.Join(c.err, checkExpansion(written, size)); err != nil {
 				return err
 			}
 		}

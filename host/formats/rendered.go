@@ -14,6 +14,7 @@ type rendering func(io.Writer) error
 func (in *input) randomAccess() (*io.SectionReader, error) {
 	if in.stored == nil && in.file != nil {
 		in.stored = io.NewSectionReader(in.file, 0, in.size)
+		go in.digestRest() //nolint:errcheck // withInput asks again, and hears any error.
 	} else if in.stored == nil {
 		content, err := in.readAll(in.raw)
 		if err != nil {
@@ -62,8 +63,11 @@ func (in *input) readRendered(format string, render rendering) (p *piece, err er
 func (in *input) asTable(fits func(row) bool, read func() error) error {
 	switch {
 	case in.startsWith(parquetMagic):
-		in.headed = true
-		return in.withRendered(in.renderParquet, read)
+		table, err := in.openParquet()
+		if err != nil {
+			return err
+		}
+		return in.withRendered(table.render, read)
 	case in.startsWith(zipMagic):
 		book, err := in.openWorkbook(fits)
 		if err != nil {

@@ -105,8 +105,15 @@ func (s *scanner) skipBlanks() {
 
 func (s *scanner) atLineEnd() bool { return s.at == len(s.text) || isLineEnd(s.text[s.at]) }
 
+// fence starts the lines around a table that was copied from Markdown.
+const fence = "```"
+
 func (s *scanner) atComment() bool {
-	return s.at < len(s.text) && (s.text[s.at] == '#' || s.text[s.at] == '%') && (!s.hashtags || s.loneMark())
+	if s.at == len(s.text) {
+		return false
+	}
+	c := s.text[s.at]
+	return (c == '#' || c == '%') && (!s.hashtags || s.loneMark()) || c == fence[0] && bytes.HasPrefix(s.text[s.at:], []byte(fence))
 }
 
 func (s *scanner) loneMark() bool {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func unzipArray(entry *zip.File) (*ndarray, error) {
 		return nil, err
 	}
 	defer stream.Close()
-	content := make([]byte, entry.UncompressedSize64)
+	content := parallel.Make[byte](int(entry.UncompressedSize64))
 	if _, err = io.ReadFull(stream, content); err == nil {
 		_, err = io.Copy(io.Discard, stream) // The checksum is compared at the end.
 	}
@@ -86,8 +85,8 @@ func readSparse(in *input, parts map[string]*ndarray) (*piece, error) {
 	if min(shape[0], shape[1]) < 0 || max(shape[0], shape[1]) > network.MaxNodes {
 		return nil, fmt.Errorf("the header claims a matrix of %d by %d, but the limit is %d", shape[0], shape[1], network.MaxNodes)
 	}
-	l := network.Layer{Size: 2, Members: make([]int32, 2*data.count), Weights: load(data, 0, make([]float64, data.count))}
-	if at := slices.IndexFunc(l.Weights, func(w float64) bool { return math.IsNaN(w) || math.IsInf(w, 0) }); at >= 0 {
+	l := network.Layer{Size: 2, Members: parallel.Make[int32](2 * data.count), Weights: data.floats()}
+	if at := network.FirstNotFinite(l.Weights); at >= 0 {
 		return nil, fmt.Errorf("data[%d] is %v", at, l.Weights[at])
 	}
 	var sound bool
@@ -133,10 +132,12 @@ func expandRows(members []int32, pointers *ndarray, rows int64) bool {
 	if starts[0] != 0 || starts[rows] != int64(len(members)+1)/2 || !slices.IsSorted(starts) {
 		return false
 	}
-	for row := range rows {
-		for e := starts[row]; e < starts[row+1]; e++ {
-			members[2*e] = int32(row)
+	parallel.For(int(rows), 1<<12, func(lo, hi int) {
+		for row := lo; row < hi; row++ {
+			for e, end := starts[row], starts[row+1]; e < end; e++ {
+				members[2*e] = int32(row)
+			}
 		}
-	}
+	})
 	return true
 }

@@ -3,6 +3,8 @@ package formats
 import "testing"
 
 var tableReadings = []reading{
+	{"a.hyperedges", "```text\n1 2 3\n2 4\n```\n", "1-2-3 2-4"},
+	{"a", "\"```\",b\nb,c\n", "```-b b-c"},
 	{"a.txt", "", ""},
 	{"a.txt", "10 2\n2 1\n", "1-2 2-10"},
 	{"a.txt", "10 2\r\n2 1", "1-2 2-10"},

@@ -25,6 +25,11 @@ def to_csr(table: pd.DataFrame) -> sparse.csr_array:
     return sparse.coo_array((weights, (source, target)), shape=(n, n)).tocsr()
 
 
+def read_array(path: str) -> sparse.csr_array:
+    source, target, weight = np.load(path).T
+    return sparse.csr_array((weight, (source.astype(np.int32), target.astype(np.int32))))
+
+
 def read_hif(path: str) -> dict[int, set[int]]:
     """The least that XGI and HyperNetX do: load the JSON and gather each edge's nodes."""
     edges: dict[int, set[int]] = defaultdict(set)
@@ -38,6 +43,8 @@ READERS: dict[str, Callable[[str], object]] = {
     "weighted.csv": lambda path: to_csr(pd.read_csv(path)),
     "weighted.csv.gz": lambda path: to_csr(pd.read_csv(path)),
     "edges.parquet": lambda path: to_csr(pd.read_parquet(path)),
+    "named.parquet": lambda path: to_csr(pd.read_parquet(path)),
+    "edges.npy": read_array,
     "edges.xlsx": lambda path: to_csr(pd.read_excel(path)),
     "sparse.mtx": lambda path: io.mmread(path).tocsr(),
     "sparse.npz": sparse.load_npz,
@@ -60,6 +67,8 @@ def write() -> None:
     table.round(4).to_csv("weighted.csv", index=False)
     table.round(4).to_csv("weighted.csv.gz", index=False, compression={"method": "gzip", "compresslevel": 1})
     table.to_parquet("edges.parquet")
+    table.assign(source="u" + table.source.astype(str), target="u" + table.target.astype(str)).to_parquet("named.parquet")
+    np.save("edges.npy", table.to_numpy())
     table[:20_000].to_excel("edges.xlsx", index=False)
     matrix = to_csr(table)
     io.mmwrite("sparse.mtx", matrix + matrix.T, symmetry="symmetric")
