@@ -7,7 +7,7 @@ import (
 	"github.com/coterie/coterie/embeddings/ase"
 	"github.com/coterie/coterie/embeddings/dimension"
 	"github.com/coterie/coterie/framework"
-	"github.com/coterie/coterie/plugins/internal/similarity"
+	"github.com/coterie/coterie/plugins/internal/derived"
 	"github.com/coterie/coterie/plugins/internal/spectrum"
 )
 
@@ -27,14 +27,15 @@ func run(ctx context.Context, in framework.EmbeddingInput, p params) (*framework
 	if err != nil {
 		return nil, err
 	}
+	view := derived.Of(in.Network)
 	var embedding *ase.Embedding
 	if method := (ase.ASE{Choice: choice, Augment: p.Augment}); in.Network.Directed() {
-		embedding, err = method.EmbedDirected(ctx, in.Network)
+		embedding, err = method.EmbedDirected(ctx, view.Network)
 	} else {
-		embedding, err = method.Embed(ctx, in.Network, similarity.Operator(in.Network))
+		embedding, err = method.Embed(ctx, view.Network, view.Operator())
 	}
 	if err != nil {
 		return nil, err
 	}
-	return p.Report(in, embedding), nil
+	return view.Points(p.Report(in, embedding)), nil
 }

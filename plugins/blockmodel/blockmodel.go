@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/plugins/internal/derived"
 	"github.com/coterie/coterie/solvers/refine"
 )
 
@@ -17,8 +18,8 @@ func Component() framework.Component {
 }
 
 func partition(ctx context.Context, in framework.PartitionInput, _ framework.NoParams) (framework.Labels, error) {
-	starts := 0
-	search := refine.Search{K: in.K, Sign: in.Sign, Seed: in.Seed, Deadline: in.Deadline, Observe: func(start string, k int, evidence float64) {
+	starts, view := 0, derived.Of(in.Network)
+	search := refine.Search{K: in.K, Sign: in.Sign, Seed: in.Seed, Deadline: in.Deadline, Layout: &view.Layout, Observe: func(start string, k int, evidence float64) {
 		starts++
 		in.Progress("starts", starts, 0)
 		in.Log("%s: %d communities, evidence %.1f", start, k, evidence)
@@ -26,7 +27,7 @@ func partition(ctx context.Context, in framework.PartitionInput, _ framework.NoP
 	if !in.KFixed {
 		search.K = 0
 	}
-	result, err := search.Partition(ctx, in.Network)
+	result, err := search.Partition(ctx, view.Network)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +41,7 @@ func partition(ctx context.Context, in framework.PartitionInput, _ framework.NoP
 		in.Choose("sign", result.Sign)
 	}
 	in.Note("%s", describe(result, in.KFixed))
-	return result.Labels, nil
+	return view.Labels(result.Labels), nil
 }
 
 // describe says in a line what was chosen.

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/plugins/internal/derived"
 	"github.com/coterie/coterie/solvers/burermonteiro"
 )
 
@@ -27,7 +28,8 @@ func solve(ctx context.Context, in framework.RelaxationInput, p params) (*framew
 			in.Progress("sweeps", iterate.Iteration, 0)
 		},
 	}
-	solution, err := solver.Solve(ctx, in.Network, in.Problem)
+	view := derived.Of(in.Network)
+	solution, err := solver.Solve(ctx, view.Network, in.Problem)
 	if err != nil {
 		return nil, err
 	}
@@ -35,5 +37,5 @@ func solve(ctx context.Context, in framework.RelaxationInput, p params) (*framew
 		in.Choose("sign", solution.Problem.Sign)
 	}
 	in.Record("rank", solution.Factor.Dim)
-	return solution, nil
+	return view.Solution(solution), nil
 }

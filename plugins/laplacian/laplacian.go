@@ -7,7 +7,7 @@ import (
 	"github.com/coterie/coterie/embeddings/dimension"
 	"github.com/coterie/coterie/embeddings/laplacian"
 	"github.com/coterie/coterie/framework"
-	"github.com/coterie/coterie/plugins/internal/similarity"
+	"github.com/coterie/coterie/plugins/internal/derived"
 	"github.com/coterie/coterie/plugins/internal/spectrum"
 )
 
@@ -28,7 +28,8 @@ func run(ctx context.Context, in framework.EmbeddingInput, p params) (*framework
 		return nil, err
 	}
 	method := laplacian.Laplacian{Choice: choice, Sign: in.Sign, Regularization: p.Regularization.Or(laplacian.DefaultRegularization(in.Network))}
-	embedding, err := method.Embed(ctx, in.Network, similarity.Operator(in.Network))
+	view := derived.Of(in.Network)
+	embedding, err := method.Embed(ctx, view.Network, view.Operator())
 	if err != nil {
 		return nil, err
 	}
@@ -38,5 +39,5 @@ func run(ctx context.Context, in framework.EmbeddingInput, p params) (*framework
 	if choice.Dim == 0 && p.Rule == dimension.Gap {
 		in.Choose("k", embedding.Dim)
 	}
-	return p.Report(in, embedding), nil
+	return view.Points(p.Report(in, embedding)), nil
 }

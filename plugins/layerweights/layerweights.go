@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/plugins/internal/derived"
 	"github.com/coterie/coterie/solvers/refine"
 )
 
@@ -34,7 +35,7 @@ func learn(ctx context.Context, in framework.TransformInput) ([]refine.Weight, e
 	if in.Labels != nil {
 		return refine.Weights(in.Network, in.Labels)
 	}
-	result, err := refine.Search{K: in.K, Sign: in.Sign, Seed: in.Seed, Deadline: in.Deadline}.Partition(ctx, in.Network)
+	result, err := refine.Search{K: in.K, Sign: in.Sign, Seed: in.Seed, Deadline: in.Deadline}.Partition(ctx, derived.Of(in.Network).Network)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/plugins/internal/derived"
 	"github.com/coterie/coterie/solvers/refine"
 )
 
@@ -23,12 +24,12 @@ func partition(ctx context.Context, in framework.PartitionInput, p params) (fram
 	if in.Labels == nil {
 		return nil, framework.Refuse("there are no labels to refine; put a step that gives labels first, or use --init")
 	}
-	start := time.Now()
-	refiner := refine.Refiner{Sweeps: p.Sweeps, Seed: in.Seed, Deadline: in.Deadline, Observe: func(sweep int, objective float64) {
+	start, view := time.Now(), derived.Of(in.Network)
+	refiner := refine.Refiner{Sweeps: p.Sweeps, Seed: in.Seed, Deadline: in.Deadline, Layout: &view.Layout, Observe: func(sweep int, objective float64) {
 		in.Progress("sweeps", sweep, 0)
 		in.Trace(framework.Iterate{Iteration: sweep, Seconds: time.Since(start).Seconds(), Objective: objective})
 	}}
-	result, err := refiner.Refine(ctx, in.Network, in.Labels)
+	result, err := refiner.Refine(ctx, view.Network, view.Renumber(in.Labels))
 	if err != nil {
 		return nil, err
 	}
@@ -36,5 +37,5 @@ func partition(ctx context.Context, in framework.PartitionInput, p params) (fram
 		in.Record("evidence", result.Evidence)
 		in.Record("layer_weights", result.Weights)
 	}
-	return result.Labels, nil
+	return view.Labels(result.Labels), nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/plugins/internal/derived"
 	"github.com/coterie/coterie/solvers/spectral"
 )
 
@@ -15,9 +16,13 @@ func Component() framework.Component {
 }
 
 func solve(ctx context.Context, in framework.RelaxationInput, _ framework.NoParams) (*framework.Solution, error) {
-	solution, err := spectral.Solver{Tolerance: in.Tolerance, Deadline: in.Deadline, Seed: in.Seed}.Solve(ctx, in.Network, in.Problem)
-	if err == nil && in.Problem.Sign == 0 {
+	view := derived.Of(in.Network)
+	solution, err := spectral.Solver{Tolerance: in.Tolerance, Deadline: in.Deadline, Seed: in.Seed}.Solve(ctx, view.Network, in.Problem)
+	if err != nil {
+		return nil, err
+	}
+	if in.Problem.Sign == 0 {
 		in.Choose("sign", solution.Problem.Sign)
 	}
-	return solution, err
+	return view.Solution(solution), nil
 }

@@ -50,23 +50,26 @@ func (p *Program) attempt(ctx context.Context, dual, shares []float64, goal floa
 // deadline the bound is still valid, but looser.
 func (p *Program) Bound(ctx context.Context, dual []float64, goal float64) (*Proof, error) {
 	dual = dual[:p.Nodes]
-	trivial := p.trivial()
 	if !(floats.Norm(dual, math.Inf(1)) < 1e30*weightLimit) {
-		return trivial, nil
+		return p.trivial(), nil
 	}
 	if goal-goal == 0 {
 		if proof, err := p.attempt(ctx, dual, linalg.Constant(p.Nodes, 1), goal); proof != nil || err != nil {
 			return proof, err
 		}
 	}
-	enough := 1e-7 * max(math.Abs(sum(dual)), p.meanWeight) / float64(p.Nodes)
-	lift, method := p.slackOf(dual).lift(ctx, enough)
-	proof := &Proof{Dual: slices.Clone(dual), Method: method}
+	lift, method := p.slackOf(dual).lift(ctx, nil, 1e-7*max(math.Abs(sum(dual)), p.meanWeight)/float64(p.Nodes))
+	return p.lifted(dual, lift, method), ctx.Err()
+}
+
+// lifted is the proof by a dual vector that needs this lift, or the trivial one if that is no worse.
+func (p *Program) lifted(dual []float64, lift float64, method string) *Proof {
+	proof, trivial := &Proof{Dual: slices.Clone(dual), Method: method}, p.trivial()
 	floats.AddConst(lift, proof.Dual)
 	if proof.Bound = sum(proof.Dual) + sumNoise(proof.Dual); !(proof.Bound < trivial.Bound) {
-		proof = trivial
+		return trivial
 	}
-	return proof, ctx.Err()
+	return proof
 }
 
 // trivial is the bound at which every edge is as the objective would have it.
@@ -81,9 +84,9 @@ func (p *Program) trivial() *Proof {
 // sumNoise covers the rounding in the sum of a dual vector, and in its entries.
 func sumNoise(dual []float64) float64 { return 64 * epsilon * floats.Norm(dual, 1) }
 
-// lift is a multiple of the identity that makes the slack positive semidefinite:
-// within liftPrecision of the least, or at most enough above it.
-func (s slack) lift(ctx context.Context, enough float64) (lift float64, method string) {
+// lift is a multiple of the identity that makes the slack positive semidefinite: within
+// liftPrecision of the least, or at most enough above it. It goes on with run, unless that is nil.
+func (s slack) lift(ctx context.Context, run *scaledLanczos, enough float64) (lift float64, method string) {
 	for i, reach := range s.Reach() {
 		lift = max(lift, s.dominant(reach)-s.diagonal[i])
 	}
@@ -92,42 +95,42 @@ func (s slack) lift(ctx context.Context, enough float64) (lift float64, method s
 	}
 	method = Dominance
 	var needed float64
-	tight := func() bool { return lift-needed <= max(enough, liftPrecision*needed) }
-	var run *scaledLanczos
-	for steps := 0; !tight() && steps < boundSteps && ctx.Err() == nil && (steps < 64 || !s.late()); steps += 8 {
+	for steps := 0; ; {
+		if run != nil {
+			least := run.least(50)
+			needed = max(0, -least)
+			floor := lastTrue(-lift, least, 40, func(x float64) bool { return run.excludes(x, s.Nodes, run.risk) })
+			if proved := max(0, run.margin()-floor); proved < lift {
+				lift, method = proved, Lanczos
+			}
+		}
+		if lift-needed <= max(enough, liftPrecision*needed) || run != nil && run.exhausted || steps >= boundSteps || ctx.Err() != nil || steps >= 64 && s.late() {
+			return lift, method
+		}
 		if s.choleskyPays(10) {
-			return s.liftByCholesky(ctx, max(needed, enough/2), lift, method)
+			return s.liftByCholesky(ctx, needed, lift, enough, method)
 		}
 		if run == nil {
-			run = s.newRun(linalg.Constant(s.Nodes, 1))
+			run = s.newRun(nil)
 		}
-		for k := 0; k < 8 && !run.exhausted; k++ {
+		// A look costs about a hundred passes over the recurrence's coefficients.
+		for end := steps + 1 + min(16, 1000*run.steps()/(s.Nodes+int(s.Entries))); steps < end && !run.exhausted; steps++ {
 			run.step()
 		}
-		least := run.least(50)
-		needed = max(0, -least)
-		floor := lastTrue(-lift, least, 40, func(x float64) bool { return run.excludes(x, s.Nodes, run.risk) })
-		if proved := max(0, run.margin()-floor); proved < lift {
-			lift, method = proved, Lanczos
-		}
-		if run.exhausted {
-			break
-		}
 	}
-	return lift, method
 }
 
-// liftByCholesky narrows the range from lo to hi, a lift that method has proved.
-func (s slack) liftByCholesky(ctx context.Context, lo, hi float64, method string) (float64, string) {
+// liftByCholesky narrows the range from lo to hi, a lift that method has proved. It first hopes that lo is nearly enough.
+func (s slack) liftByCholesky(ctx context.Context, lo, hi, enough float64, method string) (float64, string) {
 	lifted := slack{Program: s.Program, diagonal: make([]float64, s.Nodes)}
-	for lo = max(lo, epsilon*hi); hi > (1+liftPrecision)*lo && ctx.Err() == nil; {
-		middle := math.Sqrt(lo) * math.Sqrt(hi)
+	room := func() float64 { return max(enough, liftPrecision*lo, epsilon*hi) }
+	for trial := lo + 0.9*room(); hi-lo > room() && ctx.Err() == nil; trial = math.Sqrt(lo) * math.Sqrt(hi) {
 		copy(lifted.diagonal, s.diagonal)
-		floats.AddConst(middle, lifted.diagonal)
+		floats.AddConst(trial, lifted.diagonal)
 		if proved, _ := lifted.factors(ctx); proved {
-			hi, method = middle, Cholesky
+			hi, method = trial, Cholesky
 		} else {
-			lo = middle
+			lo = trial
 		}
 	}
 	return hi, method

@@ -1,7 +1,6 @@
 package certificate
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -26,7 +25,7 @@ type envelope struct {
 
 func newEnvelope(m *network.Matrix) *envelope {
 	n := m.Rows()
-	e := &envelope{matrix: m, order: cuthillMcKee(m), row: make([]int32, n), first: make([]int32, n)}
+	e := &envelope{matrix: m, order: linalg.CuthillMcKee(m), row: make([]int32, n), first: make([]int32, n)}
 	slices.Reverse(e.order)
 	for r, node := range e.order {
 		e.row[node] = int32(r)
@@ -43,37 +42,6 @@ func newEnvelope(m *network.Matrix) *envelope {
 		e.work += float64(width+1) * (float64(width)/2 + 30) // A short inner product costs its call.
 	}
 	return e
-}
-
-// cuthillMcKee lists the nodes breadth first, from a far end of each component.
-func cuthillMcKee(m *network.Matrix) []int32 {
-	n := m.Rows()
-	order, visits := make([]int32, 0, n), make([]uint8, n)
-	byDegree := func(a, b int32) int {
-		return cmp.Or(cmp.Compare(m.Offsets[a+1]-m.Offsets[a], m.Offsets[b+1]-m.Offsets[b]), cmp.Compare(a, b))
-	}
-	search := func(root int32, visit uint8) []int32 {
-		visits[root] = visit
-		queue := append(order, root)
-		for head := len(order); head < len(queue) && len(queue) < n; head++ {
-			columns, _ := m.Row(int(queue[head]))
-			known := len(queue)
-			for _, j := range columns {
-				if visits[j] < visit {
-					visits[j], queue = visit, append(queue, j)
-				}
-			}
-			slices.SortFunc(queue[known:], byDegree)
-		}
-		return queue
-	}
-	for node := range int32(n) {
-		if visits[node] == 0 {
-			trial := search(node, 1)
-			order = search(trial[len(trial)-1], 2)
-		}
-	}
-	return order
 }
 
 // positive proves that Diag(diagonal) - weight W is positive definite, in the

@@ -160,7 +160,7 @@ func (c Communities) Prove(ctx context.Context, dual []float64) (*Proof, error) 
 		}
 		lift, price, proof.Method = -least, 2*sum(rest), Eigenvalues
 	default:
-		lift, proof.Method = c.slackWith(y, rest).lift(ctx, 1e-6*max(math.Abs(sum(y)), c.meanWeight)/float64(n))
+		lift, proof.Method = c.slackWith(y, rest).lift(ctx, nil, 1e-6*max(math.Abs(sum(y)), c.meanWeight)/float64(n))
 		price = linalg.Dot(rest, rest) * float64(n)
 	}
 	floats.AddConst(lift, y)

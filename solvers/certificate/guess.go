@@ -53,7 +53,7 @@ func (p *Program) chooseSign(ctx context.Context) error {
 // spectrumEnds runs Lanczos on W until the largest eigenvalue of each sign times
 // W is roughly known, or one stands far beyond the other end.
 func (p *Program) spectrumEnds(ctx context.Context, signs ...float64) (*lanczos, error) {
-	run := newLanczos(p.Nodes, p.W.Apply, p.ones(), guessSteps, p.random("guess"))
+	run := newLanczos(p.Nodes, product{start: p.W.Apply}, p.ones(), affordable(guessSteps, p.Nodes), p.random("guess"))
 	for settled := false; !settled; {
 		if err := ctx.Err(); err != nil {
 			return nil, err

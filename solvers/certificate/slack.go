@@ -3,9 +3,11 @@ package certificate
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/coterie/coterie/framework/parallel"
 	"github.com/coterie/coterie/solvers/linalg"
 )
 
@@ -152,34 +154,34 @@ func (s slack) scales() []float64 {
 // A scaledLanczos is the recurrence of R S R, for a slack S and a positive diagonal R.
 type scaledLanczos struct {
 	*lanczos
+	// roots is the diagonal of R, or nil for the identity.
 	roots []float64
 	risk  float64
 	// floor and drift size the rounding errors of one product, and of each step.
 	floor, drift float64
 }
 
-// newRun starts the recurrence with R = scales^(-1/2). Start number j takes
+// newRun starts the recurrence with R = scales^(-1/2), or R = I for nil. Start number j takes
 // 1 / (j (j + 1)) of the risk, so that all of them together take no more than the whole.
 func (s slack) newRun(scales []float64) *scaledLanczos {
 	s.draws++
-	run := &scaledLanczos{roots: linalg.Make[float64](s.Nodes), risk: Risk / float64(s.draws*(s.draws+1))}
+	run := &scaledLanczos{risk: Risk / float64(s.draws*(s.draws+1))}
+	roots := linalg.Constant(s.Nodes, 1)
+	for i, scale := range scales {
+		roots[i], run.roots = 1/math.Sqrt(scale), roots
+	}
 	var size float64
 	for i, reach := range s.Reach() {
-		run.roots[i] = 1 / math.Sqrt(scales[i])
-		size = max(size, s.size(i, reach)/scales[i])
+		size = max(size, s.size(i, reach)*roots[i]*roots[i])
 	}
 	run.floor, run.drift = s.rounding()*size, 8*epsilon*size
 	var avoid [][]float64
 	if s.Balanced() {
-		avoid = append(avoid, append([]float64(nil), run.roots...))
+		avoid = append(avoid, slices.Clone(roots))
 	}
 	keep := 0
 	if s.kernel != nil {
-		kernel := make([]float64, s.Nodes)
-		for i, sign := range s.kernel {
-			kernel[i] = sign / run.roots[i]
-		}
-		avoid, keep = append(avoid, kernel), witnessSteps
+		avoid, keep = append(avoid, floats.DivTo(make([]float64, s.Nodes), s.kernel, roots)), affordable(witnessSteps, s.Nodes)
 	}
 	for _, u := range avoid { // The two are orthogonal already, since the signs are balanced.
 		normalise(u)
@@ -188,19 +190,29 @@ func (s slack) newRun(scales []float64) *scaledLanczos {
 	return run
 }
 
-// scaledProduct multiplies by R S R in two passes beside the product with W, which
-// on a grid would otherwise be the smaller part of a step.
-func (s slack) scaledProduct(roots []float64) func(dst, x []float64) {
+func (s slack) scaledProduct(roots []float64) product {
+	if roots == nil {
+		return product{func(dst, x []float64) {
+			s.products++
+			s.W.Apply(dst, x)
+		}, func(dst, x []float64, lo, hi int) {
+			weight, diagonal, dst := s.Weight, s.diagonal[lo:hi], dst[lo:hi]
+			for i, v := range x[lo:hi] {
+				dst[i] = diagonal[i]*v - weight*dst[i]
+			}
+		}}
+	}
 	scaled := linalg.Make[float64](s.Nodes)
-	return func(dst, x []float64) {
+	return product{func(dst, x []float64) {
 		s.products++
-		floats.MulTo(scaled, roots, x)
+		parallel.For(len(x), vectorGrain, func(lo, hi int) { floats.MulTo(scaled[lo:hi], roots[lo:hi], x[lo:hi]) })
 		s.W.Apply(dst, scaled)
-		weight, diagonal, roots, dst := s.Weight, s.diagonal[:len(scaled)], roots[:len(scaled)], dst[:len(scaled)]
-		for i, v := range scaled {
+	}, func(dst, _ []float64, lo, hi int) {
+		weight, diagonal, roots, dst := s.Weight, s.diagonal[lo:hi], roots[lo:hi], dst[lo:hi]
+		for i, v := range scaled[lo:hi] {
 			dst[i] = roots[i] * (diagonal[i]*v - weight*dst[i])
 		}
-	}
+	}}
 }
 
 // margin is how far rounding may have moved the eigenvalues that the recurrence sees.

@@ -57,6 +57,7 @@ const (
 // 2000; Zhou and Saad, 2008). The block is at least as wide as Count, so a repeated
 // eigenvalue is found as often as it occurs. It works on panels as far as single
 // precision goes, and on vectors beyond that or when few pairs are wanted.
+// Where the steps gain little, it takes them on a polynomial of the operator.
 // It holds about 7 blocks. A small operator is decomposed densely.
 type Eigen struct {
 	// Count is the number of pairs, at least 1. No more than Size are returned.
@@ -77,7 +78,7 @@ type Eigen struct {
 	// Start has guesses at the wanted vectors as its columns. It may be empty.
 	// Exact eigenvectors that are not the wanted ones can be mistaken for them.
 	Start Dense[float64]
-	// MaxSteps limits the block products. The default is 1,000.
+	// MaxSteps limits the block products. The default is 4,000.
 	MaxSteps int
 	// Deadline, unless zero, is when to settle for the pairs as they are.
 	Deadline time.Time
@@ -101,7 +102,7 @@ type Eigenpairs struct {
 // Solve finds the eigenpairs of op. It fails only when ctx ends or op is not finite.
 func (e Eigen) Solve(ctx context.Context, op Operator) (*Eigenpairs, error) {
 	e.Count = max(0, min(e.Count, op.Size()))
-	e.Tolerance, e.MaxSteps = max(cmp.Or(e.Tolerance, 1e-5), 1e-13), cmp.Or(e.MaxSteps, 1000)
+	e.Tolerance, e.MaxSteps = max(cmp.Or(e.Tolerance, 1e-5), 1e-13), cmp.Or(e.MaxSteps, 4000)
 	pairs, err := e.widen(ctx, op)
 	if errors.Is(err, errRange) {
 		pairs, err = e.rescale(ctx, op)

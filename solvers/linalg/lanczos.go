@@ -32,41 +32,48 @@ type lanczos[T Float] struct {
 	// excess is the logarithm of the largest residual over its limit, at step lastLook.
 	excess             float64
 	lastLook, nextLook int
+	// products counts the block products.
+	products int
+	stage
 }
 
 func runLanczos[T Float](ctx context.Context, e Eigen, op Operator) (*Eigenpairs, error) {
 	l := newLanczos[T](e, op)
-	for step := 1; ; step++ {
+	for {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if err := l.expand(step == 1); err != nil {
+		if err := l.expand(); err != nil {
 			return nil, err
 		}
 		size, full := l.done*l.lanes, l.done+l.width > l.limit
-		last := step >= e.MaxSteps || !e.Deadline.IsZero() && time.Now().After(e.Deadline)
+		last := l.products >= e.MaxSteps || !e.Deadline.IsZero() && time.Now().After(e.Deadline)
 		// On a small operator, a step costs less than a look at the Ritz values.
-		if !full && !last && step < l.nextLook && l.rows*l.width < 64*size*size {
+		if !full && !last && l.filter == nil && l.products < l.nextLook && l.rows*l.width < 64*size*size {
 			continue
 		}
 		if err := l.ritz.Factorize(l.h.Slice(0, size, 0, size)); err != nil {
 			return nil, err
 		}
-		order := e.End.order(l.ritz.Values)
+		order := l.end().order(l.ritz.Values)
 		if full {
 			order = order[:l.keep*l.lanes]
 		} else {
-			order = order[:e.Count]
+			order = order[:l.width*l.lanes]
 		}
 		y := l.ritz.Vectors(order...)
 		wanted := y.Slice(0, size, 0, e.Count)
-		pairs := &Eigenpairs{Values: pick(l.ritz.Values, order[:e.Count]), Residuals: l.residuals(wanted), Steps: step}
-		if pairs.Converged = l.settled(pairs); pairs.Converged || last {
-			pairs.Vectors = l.export(wanted)
-			return pairs, nil
+		pairs := &Eigenpairs{Values: pick(l.ritz.Values, order[:e.Count]), Residuals: l.residuals(wanted), Steps: l.products}
+		if l.filter == nil {
+			if pairs.Converged = l.settled(pairs); pairs.Converged || last {
+				pairs.Vectors = l.export(wanted)
+				return pairs, nil
+			}
+			l.planLook(pairs)
 		}
-		l.planLook(pairs)
-		if full {
+		if l.changeStage(pairs, full, last) {
+			l.startAgain(y.Slice(0, size, 0, l.width*l.lanes))
+		} else if full {
 			l.restart(y, pick(l.ritz.Values, order))
 		}
 	}
@@ -97,13 +104,20 @@ func newLanczos[T Float](e Eigen, op Operator) *lanczos[T] {
 }
 
 // expand moves Q into V, and makes the next Q from its product.
-func (l *lanczos[T]) expand(first bool) error {
+func (l *lanczos[T]) expand() error {
 	next := l.done + l.width
 	l.reserve(next + l.width)
 	for i := range l.width {
-		apply(l.op, l.slabs[next+i], l.slabs[l.done+i])
+		if l.filter == nil {
+			apply(l.op, l.slabs[next+i], l.slabs[l.done+i])
+		} else {
+			applyFilter(l.filter, l.op, &l.terms, l.slabs[next+i], l.slabs[l.done+i])
+		}
 	}
-	if _, checked := l.op.(rescaled); first && !checked && !inRange(l.slabs[next:next+l.width]) {
+	if l.products++; l.filter != nil {
+		l.products += l.filter.degree - 1
+	}
+	if _, checked := l.op.(rescaled); l.products == 1 && !checked && !inRange(l.slabs[next:next+l.width]) {
 		return errRange
 	}
 	along, coupling := l.orthonormalize(l.recent, next, l.width)
@@ -187,6 +201,14 @@ func (l *lanczos[T]) restart(y Dense[float64], values []float64) {
 		l.h.Set(i, i, value)
 	}
 	l.done, l.recent = l.keep, 0
+}
+
+// startAgain makes the Ritz vectors V y the first block, since the operator has changed.
+func (l *lanczos[T]) startAgain(y Dense[float64]) {
+	l.sweep(l.slabs[:l.width], l.slabs[:l.done], y, nil)
+	l.orthonormalize(0, 0, l.width)
+	clear(l.h.Data)
+	l.done, l.recent, l.lastLook, l.nextLook = 0, 0, 0, 0
 }
 
 // export is V y in double precision. It spoils the basis.

@@ -34,6 +34,8 @@ type Refiner struct {
 	Seed uint64
 	// Deadline, unless zero, is when to give the labels so far.
 	Deadline time.Time
+	// Layout, unless nil, may hold the network as an earlier call laid it out.
+	Layout *Layout
 	// Observe, unless nil, hears the log posterior against chance, at the start and after each sweep.
 	Observe func(sweep int, objective float64)
 }
@@ -41,7 +43,7 @@ type Refiner struct {
 // Refine improves labels of a canonical network. Unassigned nodes first take the
 // label of the nearest node that has one, and stay unassigned if there is none.
 func (r Refiner) Refine(ctx context.Context, n *network.Network, labels network.Labels) (*Result, error) {
-	f, err := fitGiven(n, labels)
+	f, err := fitGiven(n, labels, r.Layout)
 	if err != nil {
 		return nil, err
 	}
@@ -49,11 +51,11 @@ func (r Refiner) Refine(ctx context.Context, n *network.Network, labels network.
 }
 
 // fitGiven fits labels from outside, which may be partial.
-func fitGiven(n *network.Network, labels network.Labels) (*fit, error) {
+func fitGiven(n *network.Network, labels network.Labels, layout *Layout) (*fit, error) {
 	if err := labels.Validate(n.Nodes); err != nil {
 		return nil, network.Refuse("the starting labels do not suit the network: %w", err)
 	}
-	m := newModel(n, nil)
+	m := layout.model(n, nil)
 	labels = m.spread(labels)
 	left := make([]bool, n.Nodes)
 	for node, label := range labels {

@@ -23,6 +23,8 @@ type Search struct {
 	Seed uint64
 	// Deadline, unless zero, is when to try no more starts.
 	Deadline time.Time
+	// Layout, unless nil, keeps the work of laying the network out for a later call.
+	Layout *Layout
 	// Observe, unless nil, hears of each start once it has been improved.
 	Observe func(start string, k int, evidence float64)
 }
@@ -32,7 +34,7 @@ type Search struct {
 // communities of their own.
 func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, error) {
 	parts := findComponents(n, s.K)
-	m := newModel(n, parts.minor)
+	m := s.Layout.model(n, parts.minor)
 	f, err := s.searcher(ctx, m).choose(n)
 	for softer := range m.softer() {
 		if err == nil {

@@ -23,7 +23,7 @@ type Weight struct {
 // from labels. Sizes above ten are pooled by octave, for each alone has few edges.
 // There are no weights for fewer than two communities.
 func Weights(n *network.Network, labels network.Labels) ([]Weight, error) {
-	f, err := fitGiven(n, labels)
+	f, err := fitGiven(n, labels, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -39,16 +39,12 @@ func (s Solver) Solve(ctx context.Context, net *network.Network, problem network
 		return nil, err
 	}
 	program.Deadline = s.Deadline
-	pairs, err := s.leading(ctx, program)
-	if err != nil {
-		return nil, err
-	}
 	solution := &network.Solution{Problem: program.Problem, Status: network.Loose}
 	solve := s.bisect
 	if problem.K > 2 {
 		solve = s.partition
 	}
-	proof, err := solve(ctx, program, pairs, solution)
+	proof, found, err := solve(ctx, program, solution)
 	if err != nil {
 		return nil, err
 	}
@@ -58,13 +54,13 @@ func (s Solver) Solve(ctx context.Context, net *network.Network, problem network
 		solution.Status = network.Converged
 	case !s.Deadline.IsZero() && time.Now().After(s.Deadline):
 		solution.Status = network.TimeLimit
-	case !pairs.Converged:
+	case !found:
 		solution.Status = network.IterationLimit
 	}
 	return solution, nil
 }
 
-// leading is the K - 1 largest eigenpairs of C less its diagonal, across the ones vector if the program is balanced.
+// leading is the K - 1 largest eigenpairs of C less its diagonal, across the ones vector.
 func (s Solver) leading(ctx context.Context, p certificate.Communities) (*linalg.Eigenpairs, error) {
 	eigen := linalg.Eigen{Count: p.Problem.K - 1, Tolerance: min(s.Tolerance, 1e-3), Deadline: s.Deadline, Seed: s.Seed}
 	if p.Weight < 0 {
@@ -77,9 +73,6 @@ func (s Solver) leading(ctx context.Context, p certificate.Communities) (*linalg
 		}
 		return pairs, err
 	}
-	if !p.Balanced() {
-		return solve(p.W)
-	}
 	// The ones vector gets the eigenvalue 0, which adds nothing to the spectrum's
 	// width. Only if it then comes among the leading ones is it moved out of the way.
 	ones := linalg.Constant(p.Nodes, 1)
@@ -90,24 +83,32 @@ func (s Solver) leading(ctx context.Context, p certificate.Communities) (*linalg
 	return solve(linalg.Project(p.W, -math.Copysign(2*cmp.Or(slices.Max(p.Reach()), 1), p.Weight), ones))
 }
 
-func (s Solver) bisect(ctx context.Context, p certificate.Communities, pairs *linalg.Eigenpairs, solution *network.Solution) (*certificate.Proof, error) {
-	split := p.Split(certificate.Round(p.Problem.Kind, pairs.Vectors.Data))
+// bisect sets the factor and the objective. Found says that the eigenvector was.
+func (s Solver) bisect(ctx context.Context, p certificate.Communities, solution *network.Solution) (_ *certificate.Proof, found bool, err error) {
+	extreme, err := p.Extreme(ctx, s.Tolerance)
+	if err != nil {
+		return nil, false, err
+	}
+	split := p.Split(certificate.Round(p.Problem.Kind, extreme.Vector))
 	solution.Factor, solution.Objective = &network.Points{Rows: p.Nodes, Dim: 1, Coords: split.Signs}, split.Objective
 	if !p.Feasible(split) {
 		solution.Factor = p.Repair(solution.Factor)
 		solution.Objective = p.Objective(solution.Factor)
 	}
-	dual := slices.Clone(p.Diagonal())
-	floats.AddConst(pairs.Values[0], dual)
-	return p.Bound(ctx, dual, p.Goal(floats.Sum(dual), s.Tolerance/2))
+	return extreme.Proof, extreme.Converged, nil
 }
 
-func (s Solver) partition(ctx context.Context, p certificate.Communities, pairs *linalg.Eigenpairs, solution *network.Solution) (*certificate.Proof, error) {
+// partition is bisect for more than two communities.
+func (s Solver) partition(ctx context.Context, p certificate.Communities, solution *network.Solution) (_ *certificate.Proof, found bool, err error) {
+	pairs, err := s.leading(ctx, p)
+	if err != nil {
+		return nil, false, err
+	}
 	n, last := p.Nodes, len(pairs.Values)-1
 	centred := p.Repair(&network.Points{Rows: n, Dim: last + 1, Coords: pairs.Vectors.Data})
 	labels, err := equalClusters(ctx, centred, p.Problem.K, s.Seed)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	solution.Factor, solution.Objective = p.Uncentred(centred), p.Partition(labels)
 	// C lies under the last eigenvalue times I, but for the excess of the others along their vectors.
@@ -124,5 +125,6 @@ func (s Solver) partition(ctx context.Context, p certificate.Communities, pairs 
 	if len(dual) == n*(n+1)/2 {
 		dual = append(dual, make([]float64, n)...) // That length would read as a triangle.
 	}
-	return p.Prove(ctx, dual)
+	proof, err := p.Prove(ctx, dual)
+	return proof, pairs.Converged, err
 }

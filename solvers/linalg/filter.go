@@ -1,0 +1,66 @@
+package linalg
+
+import (
+	"math"
+
+	"github.com/coterie/coterie/framework/parallel"
+)
+
+// A filter is a Chebyshev polynomial of an operator. It stays within 1 on the unwanted part of
+// the spectrum and rises steeply beyond. Where eigenvalues crowd, Lanczos on it needs no more
+// products than on the operator, and far less orthogonalisation (Fang and Saad, 2012).
+type filter struct {
+	// The polynomial is T((x - centre) / radius). A negative radius turns the smallest into the largest.
+	centre, radius float64
+	// degree is one more than a multiple of 4.
+	degree int
+}
+
+const (
+	leastDegree, mostDegree = 5, 61
+	// steepest bounds the filter at the first eigenvalue, so that single precision still sees the last.
+	steepest = 3e3
+)
+
+// newFilter has about this degree, and is about 2 at the score last. The scores
+// run from worst to first. It is nil if the first stands too far out for any to help.
+func newFilter(end End, first, last, worst float64, degree int) *filter {
+	for degree = min(mostDegree, max(leastDegree, degree/4*4+1)); degree >= leastDegree; degree -= 4 {
+		f := &filter{radius: last / math.Cosh(1.3/float64(degree)), degree: degree}
+		if end != LargestMagnitude {
+			bottom := worst - 0.1*(last-worst) // Ritz values fall short of the end.
+			f.radius = (last - bottom) / (1 + math.Cosh(1.3/float64(degree)))
+			f.centre = bottom + f.radius
+		}
+		if f.radius > 0 && float64(degree)*math.Acosh((first-f.centre)/f.radius) < math.Acosh(steepest) {
+			if end == Smallest {
+				f.centre, f.radius = -f.centre, -f.radius
+			}
+			return f
+		}
+	}
+	return nil
+}
+
+// applyFilter sets dst to the filter of op times src. It carries the terms of the
+// recurrence with the signs + + - - in turn, so that each is added to the one two before.
+func applyFilter[T Float](f *filter, op Operator, s *scratch, dst, src []T) {
+	space, release := borrow[T](s, 2*len(src))
+	defer release()
+	product, older, newer := space[:len(src)], dst, space[len(src):]
+	copy(newer, src)
+	clear(older)
+	for term := 1; term <= f.degree; term++ {
+		factor := float64(term%2*4-2) / f.radius
+		if term == 1 {
+			factor /= 2
+		}
+		apply(op, product, newer)
+		parallel.For(len(src), streamGrain/4, func(lo, hi int) {
+			if Axpy(older[lo:hi], T(factor), product[lo:]); f.centre != 0 {
+				Axpy(older[lo:hi], T(-factor*f.centre), newer[lo:])
+			}
+		})
+		older, newer = newer, older
+	}
+}
