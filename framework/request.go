@@ -98,6 +98,9 @@ func (r *Response) Validate(role Role, request *Request) error {
 		if r.Network.Nodes != rows {
 			return fmt.Errorf("a network of %d nodes for one of %d", r.Network.Nodes, rows)
 		}
+		if r.Network == request.Network {
+			return nil
+		}
 		return r.Network.Validate()
 	case role == Relaxation && r.Solution != nil:
 		return r.Solution.Validate(rows)

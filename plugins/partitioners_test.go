@@ -77,10 +77,13 @@ func TestLouvain(t *testing.T) {
 		_, _, err := launch.Local(Builtin()).Call(ctx, "louvain", &framework.Request{Network: n}, nil)
 		return err
 	}
-	for _, n := range []*network.Network{network.Graph(2, []int32{0, 1}, []float64{-1}), network.Graph(200_000, nil, nil)} {
-		if err := call(t.Context(), n); !network.Refused(err) {
-			t.Errorf("%d nodes: %v", n.Nodes, err)
-		}
+	if err := call(t.Context(), network.Graph(2, []int32{0, 1}, []float64{-1})); !network.Refused(err) {
+		t.Errorf("a negative weight: %v", err)
+	}
+	large, truth := startOn(t, "sbm", `{"n": 5000, "k": 10, "mixing": 0.1, "weights": "counts"}`)
+	labels := chained(t, large, manifest.Use("louvain")).Labels
+	if got, planted := score.Of(large.Network, labels).Modularity, score.Of(large.Network, truth).Modularity; got < planted-1e-3 {
+		t.Errorf("modularity %v on 5,000 nodes, where the planted communities have %v", got, planted)
 	}
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()

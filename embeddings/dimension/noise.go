@@ -57,10 +57,7 @@ type moments struct {
 }
 
 func newMoments(n *network.Network, scale []float64) *moments {
-	m := &moments{scale: linalg.Constant(n.Nodes, 1), scaleUnit: 1, weightUnit: 1e-300}
-	for _, layer := range n.Layers {
-		m.weightUnit = max(m.weightUnit, layer.WeightRange().Largest())
-	}
+	m := &moments{scale: linalg.Constant(n.Nodes, 1), scaleUnit: 1, weightUnit: max(1e-300, n.LargestWeight())}
 	if largest := floats.Norm(scale, math.Inf(1)); largest > 0 {
 		m.scaleUnit = largest
 		floats.ScaleTo(m.scale, 1/largest, scale)

@@ -102,20 +102,31 @@ func (n *Network) Directed() bool {
 
 // Isolated marks the nodes that lie in no edge.
 func (n *Network) Isolated() []bool {
-	isolated := make([]bool, n.Nodes)
-	for i := range isolated {
-		isolated[i] = true
-	}
-	left := n.Nodes
-	for i := range n.Layers {
-		for _, node := range n.Layers[i].Members {
-			if isolated[node] {
-				isolated[node] = false
-				if left--; left == 0 {
-					return isolated
+	// Each thread marks nodes in a set of its own, which is small enough to stay in its cache.
+	sets := make([][]uint64, parallel.Workers(n.Edges()/edgeGrain))
+	parallel.Each(len(sets), func(_, s int) {
+		set, left := make([]uint64, n.Nodes/64+1), n.Nodes
+		sets[s] = set
+		for i := range n.Layers {
+			members := n.Layers[i].Members
+			for _, node := range members[len(members)*s/len(sets) : len(members)*(s+1)/len(sets)] {
+				if bit := uint64(1) << (node & 63); set[node>>6]&bit == 0 {
+					set[node>>6] |= bit
+					if left--; left == 0 {
+						return
+					}
 				}
 			}
 		}
+	})
+	for _, set := range sets[1:] {
+		for i, word := range set {
+			sets[0][i] |= word
+		}
+	}
+	isolated := make([]bool, n.Nodes)
+	for node := range isolated {
+		isolated[node] = sets[0][node>>6]>>(node&63)&1 == 0
 	}
 	return isolated
 }

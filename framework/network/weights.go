@@ -44,3 +44,11 @@ func (l *Layer) WeightRange() WeightRange {
 	}
 	return r
 }
+
+// LargestWeight is the largest magnitude of a weight in any layer, or 0 without edges.
+func (n *Network) LargestWeight() (largest float64) {
+	for i := range n.Layers {
+		largest = max(largest, n.Layers[i].WeightRange().Largest())
+	}
+	return largest
+}

@@ -127,7 +127,11 @@ const codeGrain = 1 << 17
 func (d *dictionary) decode(lists ...[]int32) Names {
 	used := usedNumbers(lists)
 	before := make([]int32, len(used))
-	var numbers []int32
+	total := 0
+	for _, word := range used {
+		total += bits.OnesCount64(word)
+	}
+	numbers := make([]int32, 0, total)
 	for w, word := range used {
 		before[w] = int32(len(numbers))
 		for ; word != 0; word &= word - 1 {

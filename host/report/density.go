@@ -115,10 +115,14 @@ func shades(cells []float64) []byte {
 	if slices.Sort(sample); len(sample) > 0 {
 		darkest = sample[len(sample)*95/100]
 	}
+	var curve [1024]byte // A power for each cell would take longer than all the rest.
+	for i := range curve {
+		curve[i] = byte(20 + 235*math.Pow(float64(i)/float64(len(curve)-1), 0.8))
+	}
 	shades := make([]byte, len(cells))
 	for i, cell := range cells {
 		if cell > 0 {
-			shades[i] = byte(20 + 235*math.Pow(min(1, cell/darkest), 0.8))
+			shades[i] = curve[uint(min(1, cell/darkest)*float64(len(curve)-1))%uint(len(curve))]
 		}
 	}
 	return shades

@@ -63,11 +63,7 @@ func Of(n *network.Network, labels network.Labels) Quality {
 // weightUnit is a power of two near the largest weight. Sums in that unit
 // cannot overflow, and round as they would without it.
 func weightUnit(n *network.Network) float64 {
-	largest := 0.0
-	for _, layer := range n.Layers {
-		largest = max(largest, layer.WeightRange().Largest())
-	}
-	_, exponent := math.Frexp(largest)
+	_, exponent := math.Frexp(n.LargestWeight())
 	return math.Ldexp(1, exponent-1)
 }
 

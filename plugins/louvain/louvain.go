@@ -11,28 +11,31 @@ import (
 	"gonum.org/v1/gonum/graph/community"
 
 	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/framework/memory"
 	"github.com/coterie/coterie/solvers/linalg"
+	"github.com/coterie/coterie/solvers/refine"
 )
 
 type params struct {
 	Resolution float64 `default:"1" min:"0" help:"above 1 for smaller communities"`
 }
 
-// gonum reads every member of a community to weigh one move, and keeps its edges in maps.
+// gonum reads every member of a community to weigh one move, so its time grows as the square of the
+// nodes. Past these sizes the same moves are made on running totals.
 const (
-	mostNodes   = 100_000
-	mostEntries = 40_000_000
+	gonumNodes   = 2000
+	gonumEntries = 200_000
 )
 
 // Component declares the partitioner.
 func Component() framework.Component {
-	return framework.NewPartitioner("louvain", "Maximise modularity by gonum's Louvain method, as a baseline.", partition)
+	return framework.NewPartitioner("louvain", "Maximise modularity by the Louvain method, as a baseline: gonum's up to 2,000 nodes.", partition).Versioned("2")
 }
 
 func partition(ctx context.Context, in framework.PartitionInput, p params) (framework.Labels, error) {
-	if entries := linalg.SimilarityEntries(in.Network); in.Network.Nodes > mostNodes || entries > mostEntries {
-		return nil, framework.Refuse("%d nodes and %d pairs within edges are past the limits of %d and %d; use the default method",
-			in.Network.Nodes, entries/2, mostNodes, mostEntries/2)
+	// W and its coarser copies take about 32 bytes an entry.
+	if need, free := 32*float64(linalg.SimilarityEntries(in.Network)), float64(memory.Free()); free > 0 && need > free {
+		return nil, framework.Refuse("the pairs within edges need %.0f GB and %.0f GB are free; use the default method", need/1e9, free/1e9)
 	}
 	w := linalg.Similarity(in.Network)
 	g := weighted{Matrix: w, unit: 1}
@@ -47,20 +50,26 @@ func partition(ctx context.Context, in framework.PartitionInput, p params) (fram
 	if in.Sign < 0 {
 		return nil, framework.Refuse("modularity finds only communities that hold their edges; leave the sign out, or use the default method")
 	}
-	communities := modularize(ctx, g, p.Resolution, in.Rand())
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	labels, err := maximise(ctx, in, g, p.Resolution)
+	if err == nil && in.KFixed && len(labels.Sizes()) != in.K {
+		in.Note("louvain chooses its own number of communities, and did not use k = %d.", in.K)
 	}
-	labels := make(framework.Labels, in.Network.Nodes)
-	for label, members := range communities {
+	return labels, err
+}
+
+func maximise(ctx context.Context, in framework.PartitionInput, g weighted, resolution float64) (framework.Labels, error) {
+	if g.Rows() > gonumNodes || len(g.Columns) > gonumEntries {
+		in.Record("implementation", "multilevel")
+		return refine.Modularity(ctx, g.Matrix, g.unit, resolution, in.Seed)
+	}
+	in.Record("implementation", "gonum")
+	labels := make(framework.Labels, g.Rows())
+	for label, members := range modularize(ctx, g, resolution, in.Rand()) {
 		for _, node := range members {
 			labels[node.ID()] = int32(label)
 		}
 	}
-	if in.KFixed && len(communities) != in.K {
-		in.Note("louvain chooses its own number of communities, and did not use k = %d.", in.K)
-	}
-	return labels, nil
+	return labels, ctx.Err()
 }
 
 // modularize gives nil if ctx ends first.

@@ -67,6 +67,9 @@ func (p *Program) Extreme(ctx context.Context, tolerance float64) (*Extreme, err
 	floats.AddConst(value, run.alpha)
 	run.basis, run.floor, run.drift = nil, 2*run.floor, 2*run.drift
 	dual := floats.AddTo(slices.Clone(s.diagonal), s.diagonal, p.Diagonal())
+	if e.Proof = p.trivial(); e.Bound <= sum(dual) {
+		return e, nil
+	}
 	lift, method := s.lift(ctx, run, (p.Goal(sum(dual), tolerance/2)-sum(dual))/float64(p.Nodes))
 	e.Proof = p.lifted(dual, lift, method)
 	return e, ctx.Err()

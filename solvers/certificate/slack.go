@@ -104,7 +104,11 @@ func (s slack) isDominant() bool {
 func (p *Program) choleskyPays(factorisations int) bool {
 	if p.envelope == nil {
 		// Ordering a large matrix costs as much as a short proof, so it waits.
-		if p.Entries > factorEntries || p.products < 256 && p.Entries+int64(p.Nodes) > 1<<15 {
+		wait := 256
+		if p.Entries > 4*int64(p.Nodes) { // Few large networks of higher degree have a narrow factor.
+			wait += p.Nodes / 1000
+		}
+		if p.Entries > factorEntries || p.products < wait && p.Entries+int64(p.Nodes) > 1<<15 {
 			return false
 		}
 		p.envelope = newEnvelope(p.Matrix())

@@ -109,7 +109,7 @@ func hasShortCycles(n *network.Network) bool {
 	const most = 4
 	onwards := func(found []int32, node int32) []int32 {
 		limit := len(found) + most
-		for i := range n.Layers {
+		for i := 0; i < len(n.Layers) && len(found) < limit; i++ {
 			layer := &n.Layers[i]
 			e := sort.Search(layer.Edges(), func(e int) bool { return layer.Edge(e)[0] >= node })
 			for ; e < layer.Edges() && layer.Edge(e)[0] == node && len(found) < limit; e++ {

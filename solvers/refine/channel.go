@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
@@ -61,9 +62,8 @@ type source struct {
 	temper temper
 }
 
-// sourcesOf sorts into channels the edges whose nodes are not left out. Left
-// may be nil, and otherwise holds whole components.
-func sourcesOf(n *network.Network, left []bool) []source {
+// sourcesOf sorts the edges into channels.
+func sourcesOf(n *network.Network) []source {
 	var sources []source
 	for i := range n.Layers {
 		layer := &n.Layers[i]
@@ -71,7 +71,7 @@ func sourcesOf(n *network.Network, left []bool) []source {
 			continue
 		}
 		temper := newTemper(layer, n.Nodes)
-		groups := groupEdges(layer, left)
+		groups := groupEdges(layer)
 		for _, key := range slices.Sorted(maps.Keys(groups)) {
 			c := channel{layer: i, class: key / 2, negative: key%2 == 1, size: key / 2}
 			if c.sampled() {
@@ -84,14 +84,14 @@ func sourcesOf(n *network.Network, left []bool) []source {
 }
 
 // groupEdges lists a layer's edges under twice their size class, plus 1 for a negative weight.
-func groupEdges(layer *network.Layer, left []bool) map[int][]int {
-	if layer.Size > 1 && left == nil && (layer.Weights == nil || layer.WeightRange().Least > 0) {
+func groupEdges(layer *network.Layer) map[int][]int {
+	if layer.Size > 1 && (layer.Weights == nil || layer.WeightRange().Least > 0) {
 		return map[int][]int{2 * sizeClass(layer.Size): nil}
 	}
 	var lists [2 * (largestExact + 32)][]int
 	for e := range layer.Edges() {
 		edge, weight := layer.Edge(e), layer.Weight(e)
-		if len(edge) < 2 || weight == 0 || left != nil && left[edge[0]] {
+		if len(edge) < 2 || weight == 0 {
 			continue
 		}
 		key := 2 * sizeClass(len(edge))
@@ -141,10 +141,24 @@ func (s *source) edge(i int) int {
 // batchEdges is about how many edges stored yields at a time.
 const batchEdges = 512
 
+var ones = sync.OnceValue(func() []float32 { return slices.Repeat([]float32{1}, batchEdges) })
+
 // stored yields the members and weights of the edges as the model keeps them, the
 // same on every call. Nil weights stand for ones. A batch lasts until the next.
 func (s *source) stored(weights []float32) iter.Seq2[[]int32, []float32] {
 	return func(yield func([]int32, []float32) bool) {
+		if s.edges == nil && !s.sampled() {
+			for lo := 0; lo < s.count(); lo += batchEdges {
+				hi, batch := min(s.count(), lo+batchEdges), ones()
+				if weights != nil {
+					batch = weights[lo:hi]
+				}
+				if !yield(s.from.Members[lo*s.size:hi*s.size], batch) {
+					return
+				}
+			}
+			return
+		}
 		random := parallel.Stream(0, "cycles", s.class)
 		var members, ring []int32
 		var batch []float32

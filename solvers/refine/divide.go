@@ -78,7 +78,7 @@ func (s *searcher) divide(n *network.Network, f *fit, depth int) *fit {
 // within divides a community's own network, or gives nil. Edges between the parts
 // must be rarer than the share loosest of what chance would give.
 func (s *searcher) within(part *network.Network, whole *fit, loosest float64, seed uint64) *fit {
-	sub := Search{Sign: 1, Seed: seed, Deadline: s.Deadline}.searcher(s.ctx, newModel(part, nil))
+	sub := Search{Sign: 1, Seed: seed, Deadline: s.Deadline}.searcher(s.ctx, newModel(part))
 	attraction := map[int]float64{}
 	for i, bond := range whole.bonds() {
 		c := whole.channels[i]

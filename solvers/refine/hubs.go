@@ -28,7 +28,7 @@ func (s *searcher) hubsExplain(n *network.Network, f *fit) bool {
 		return false
 	}
 	parts, _ := n.Split(rest)
-	without := Search{Sign: -1, Seed: s.seed(), Deadline: s.Deadline}.searcher(s.ctx, newModel(parts[0], findComponents(parts[0], 0).minor))
+	without := Search{Sign: -1, Seed: s.seed(), Deadline: s.Deadline}.searcher(s.ctx, newModel(parts[0]).without(findComponents(parts[0], 0).minor))
 	if without.active < 2 {
 		return true
 	}

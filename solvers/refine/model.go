@@ -68,6 +68,12 @@ func (m *model) spans(node int32) iter.Seq2[int64, *run] {
 	}
 }
 
+func accumulate(counts []int64) {
+	for i := 1; i < len(counts); i++ {
+		counts[i] += counts[i-1]
+	}
+}
+
 // groupBy sorts the indices of keys by key, leaving out negative ones. Those of
 // key g are order[first[g]:first[g+1]].
 func groupBy(keys []int32, groups int) (first []int64, order []int32) {
@@ -88,42 +94,60 @@ func groupBy(keys []int32, groups int) (first []int64, order []int32) {
 	return first, order
 }
 
-// measure finds the degrees, and from them what each channel's weights are worth.
-func (m *model) measure() {
-	squares, present := make([]float64, len(m.channels)), make([]float64, len(m.channels))
-	m.active = 0
-	for i := range m.channels {
-		m.channels[i].volume, m.channels[i].grain = 0, 0
-	}
-	for node := range int32(m.nodes()) {
-		m.active += min(1, len(m.runsOf(node)))
+// degreeSums are a channel's sums over nodes: of degrees and their squares, of squared weights, and of 1.
+type degreeSums struct{ volume, grain, squares, present float64 }
+
+// sumDegrees sets the degrees of some nodes' runs.
+func (m *model) sumDegrees(lo, hi int) (sums []degreeSums, active int) {
+	sums = make([]degreeSums, len(m.channels), len(m.channels)+2) // The spare keeps threads off each other's cache lines.
+	for node := int32(lo); node < int32(hi); node++ {
+		active += min(1, len(m.runsOf(node)))
 		for at, r := range m.spans(node) {
-			c := &m.channels[r.channel]
-			sum, square := float64(r.length), float64(r.length)
+			sum, square, others := float64(r.length), float64(r.length), float64(m.channels[r.channel].size-1)
 			if m.weights != nil {
 				sum, square = 0, 0
 				for _, w := range m.weights[at : at+int64(r.length)] {
 					sum, square = sum+float64(w), square+float64(w)*float64(w)
 				}
 			}
-			r.degree = sum / float64(c.size-1)
-			c.volume += r.degree
-			c.grain += r.degree * r.degree
-			squares[r.channel] += square / float64(c.size-1)
-			present[r.channel]++
+			r.degree = sum / others
+			sums[r.channel].add(degreeSums{r.degree, r.degree * r.degree, square / others, 1})
 		}
 	}
+	return sums, active
+}
+
+func (s *degreeSums) add(more degreeSums) {
+	*s = degreeSums{s.volume + more.volume, s.grain + more.grain, s.squares + more.squares, s.present + more.present}
+}
+
+// measure finds the degrees, and from them what each channel's weights are worth.
+func (m *model) measure() {
+	grain := max(4*nodeGrain, m.nodes()/16)
+	parts := make([][]degreeSums, parallel.Chunks(m.nodes(), grain))
+	m.active = int(parallel.Sum(m.nodes(), grain, func(lo, hi int) float64 {
+		var active int
+		parts[lo/grain], active = m.sumDegrees(lo, hi)
+		return float64(active)
+	}))
+	m.slots = 0
 	for i := range m.channels {
+		var sums degreeSums
+		for _, part := range parts {
+			sums.add(part[i])
+		}
 		c := &m.channels[i]
+		c.slot, m.slots = m.slots, m.slots+c.slots()
+		c.volume, c.grain = sums.volume, sums.grain
 		c.total, c.grain, c.thin = c.volume/float64(c.size), c.grain/(c.volume*c.volume), 1
 		// The two signs of one layer exclude each other, and so share their variance.
 		mixed := c.negative && i > 0 && m.channels[i-1].layer == c.layer ||
 			i+1 < len(m.channels) && m.channels[i+1].negative && m.channels[i+1].layer == c.layer
-		if c.class == 2 && !mixed && c.volume*c.grain*c.grain*c.volume > squares[i]/1000 {
+		if c.class == 2 && !mixed && c.volume*c.grain*c.grain*c.volume > sums.squares/1000 {
 			// Degrees fit only to within 1 in the number of nodes, which bounds what a residual can mean.
-			c.thin = min(1, max(m.residual(int32(i))/squares[i], 1/present[i]))
+			c.thin = min(1, max(m.residual(int32(i))/sums.squares, 1/sums.present))
 		}
-		c.heft = squares[i] / c.volume
+		c.heft = sums.squares / c.volume
 		if c.unit = c.thin * c.heft; c.sampled() {
 			c.unit *= cycles
 		}
@@ -154,26 +178,4 @@ func (m *model) residual(index int32) float64 {
 		}
 		return sum
 	})
-}
-
-// only is the model without the edges of the channels whose bond is 0.
-func (m *model) only(bonds []float64) *model {
-	if !slices.Contains(bonds, 0) {
-		return m
-	}
-	part := &model{channels: m.channels, slots: m.slots, firstRun: make([]int64, m.nodes()+1)}
-	part.offsets = make([]int64, m.nodes()+1)
-	for node := range int32(m.nodes()) {
-		for at, r := range m.spans(node) {
-			if end := at + int64(r.length); bonds[r.channel] != 0 {
-				part.runs, part.others = append(part.runs, *r), append(part.others, m.others[at:end]...)
-				if m.weights != nil {
-					part.weights = append(part.weights, m.weights[at:end]...)
-				}
-			}
-		}
-		part.offsets[node+1], part.firstRun[node+1] = int64(len(part.others)), int64(len(part.runs))
-		part.active += min(1, len(part.runsOf(node)))
-	}
-	return part
 }

@@ -18,8 +18,8 @@ type likelyMoves struct {
 	current network.Labels
 	members []int
 	live    []float64
-	// logMembers is the prior on joining a community.
-	logMembers []float64
+	// logMembers is the prior on joining a community, and logOthers that on staying in it.
+	logMembers, logOthers []float64
 	// bonuses has the nats that an edge of weight 1 gains by each slot's majority.
 	bonuses []float64
 	// tolls has, for each channel, what a community's bonuses are worth by chance for each unit of degree.
@@ -32,10 +32,11 @@ type likelyMoves struct {
 func newLikelyMoves(f *fit, keepK bool) *likelyMoves {
 	m := &likelyMoves{
 		fit: f, current: slices.Clone(f.labels), members: slices.Clone(f.sizes), live: slices.Clone(f.shares), keepK: keepK,
-		logMembers: make([]float64, f.k()), bonuses: make([]float64, len(f.rates)), tolls: make([]float64, len(f.shares)),
+		logMembers: make([]float64, f.k()), logOthers: make([]float64, f.k()),
+		bonuses: make([]float64, len(f.rates)), tolls: make([]float64, len(f.shares)),
 	}
 	for r, size := range f.sizes {
-		m.logMembers[r] = m.prior(size)
+		m.resize(r, size)
 		for i := range f.channels {
 			c, cell := &f.channels[i], r*len(f.channels)+i
 			for slot := r*f.slots + c.slot; slot < r*f.slots+c.slot+c.slots(); slot++ {
@@ -48,6 +49,10 @@ func newLikelyMoves(f *fit, keepK bool) *likelyMoves {
 		m.choices = identity(f.k())
 	}
 	return m
+}
+
+func (m *likelyMoves) resize(community, members int) {
+	m.members[community], m.logMembers[community], m.logOthers[community] = members, m.prior(members), m.prior(max(1, members-1))
 }
 
 // prior is the log of the odds on joining so many nodes.
@@ -88,10 +93,15 @@ func (m *likelyMoves) best(node int32, l *links) int32 {
 	}
 	m.gather(node, l)
 	// The margin keeps rounding from moving a node between two equal communities.
-	best, most := int32(stay), l.sums[own]+m.prior(max(1, m.members[own]-1))+1e-9
+	best, most := int32(stay), l.sums[own]+m.logOthers[own]+1e-9
 	for _, r := range runs {
-		share := m.live[int(own)*width+int(r.channel)] - r.degree/m.channels[r.channel].volume
-		most -= r.degree * m.toll(int(own), int(r.channel), share)
+		c, cell := &m.channels[r.channel], int(own)*width+int(r.channel)
+		toll := m.tolls[cell]
+		// The toll of a hyperedge is dear, and a node that is a speck of its community does not change it.
+		if share := r.degree / c.volume; c.size == 2 || share > 1e-4*m.live[cell] {
+			toll = m.toll(int(own), int(r.channel), m.live[cell]-share)
+		}
+		most -= r.degree * toll
 	}
 	choices := m.choices
 	if choices == nil {
@@ -173,8 +183,7 @@ func (m *likelyMoves) move(node, to int32) bool {
 
 // shift adds a node to a community's totals, or for sign -1 takes it away.
 func (m *likelyMoves) shift(node int32, community, sign int) {
-	m.members[community] += sign
-	m.logMembers[community] = m.prior(m.members[community])
+	m.resize(community, m.members[community]+sign)
 	for _, r := range m.runsOf(node) {
 		cell := community*len(m.channels) + int(r.channel)
 		m.live[cell] += float64(sign) * r.degree / m.channels[r.channel].volume

@@ -55,15 +55,13 @@ func fitGiven(n *network.Network, labels network.Labels, layout *Layout) (*fit, 
 	if err := labels.Validate(n.Nodes); err != nil {
 		return nil, network.Refuse("the starting labels do not suit the network: %w", err)
 	}
-	m := layout.model(n, nil)
+	m := layout.model(n)
 	labels = m.spread(labels)
 	left := make([]bool, n.Nodes)
 	for node, label := range labels {
 		left[node] = label == network.Unassigned && len(m.runsOf(int32(node))) > 0
 	}
-	if slices.Contains(left, true) {
-		m = newModel(n, left)
-	}
+	m = m.without(left)
 	best := m.fit(labels, separate)
 	for softer := range m.softer() {
 		f := softer.fit(labels, separate)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
@@ -34,7 +36,7 @@ type Search struct {
 // communities of their own.
 func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, error) {
 	parts := findComponents(n, s.K)
-	m := s.Layout.model(n, parts.minor)
+	m := s.Layout.model(n).without(parts.minor)
 	f, err := s.searcher(ctx, m).choose(n)
 	for softer := range m.softer() {
 		if err == nil {
@@ -225,7 +227,7 @@ func (s *searcher) iterate() {
 			s.spectral(bonds, learned)
 		}
 		if before.attracts() && (s.found() || s.K > 0) {
-			if m := before.merger(); s.spare(1) > 0 || round == 0 && (len(bonds) > 1 || m.blurred()) {
+			if m := before.merger(); s.spare(1) > 0 || round == 0 && (s.unforeseen(bonds) || m.blurred()) {
 				s.consider("modularity at the fitted resolution", s.greedy(s.flatten(bonds), m.resolution))
 			}
 		}
@@ -233,6 +235,12 @@ func (s *searcher) iterate() {
 			failures++
 		}
 	}
+}
+
+// unforeseen reports whether bonds weigh one channel against another more than twice as heavily as the prior ones.
+func (s *searcher) unforeseen(bonds []float64) bool {
+	ratios := floats.DivTo(make([]float64, len(bonds)), bonds, s.priorBonds(1, -1))
+	return len(bonds) > 1 && floats.Max(ratios) >= 2*floats.Min(ratios)
 }
 
 // greedy is multilevel modularity, at a resolution raised until there are K communities or more.

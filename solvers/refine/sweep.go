@@ -96,6 +96,8 @@ const (
 	batchShare   = 128
 	largestBatch = 8192
 	batchGrain   = 128
+	// A node with more than steady neighbours hardly feels the few that move in its batch.
+	steady = 64
 )
 
 func newSweeper(r *rows, seed uint64) *sweeper {
@@ -120,7 +122,11 @@ func (s *sweeper) sweep(ctx context.Context, m mover, communities int, all bool)
 	}
 	size := max(1, min(len(s.order)/batchShare, largestBatch))
 	choices, own := make([]int32, size), s.scratch.of(0, communities)
-	ahead := size > batchGrain
+	grain := batchGrain
+	if len(s.others) > budget { // A few nodes of a dense network are worth a thread.
+		grain = max(2, min(batchGrain, steady*batchGrain*len(s.order)/len(s.others)))
+	}
+	ahead := size > grain
 	for lo := 0; lo < len(s.order) && ctx.Err() == nil; lo += size {
 		batch := s.order[lo:min(lo+size, len(s.order))]
 		choose := func(node int32, l *links) int32 {
@@ -130,16 +136,16 @@ func (s *sweeper) sweep(ctx context.Context, m mover, communities int, all bool)
 			return m.best(node, l)
 		}
 		if s.batch++; ahead {
-			parallel.Each(parallel.Chunks(len(batch), batchGrain), func(worker, chunk int) {
+			parallel.Each(parallel.Chunks(len(batch), grain), func(worker, chunk int) {
 				l := s.scratch.of(worker, communities)
-				for i := chunk * batchGrain; i < min(len(batch), (chunk+1)*batchGrain); i++ {
+				for i := chunk * grain; i < min(len(batch), (chunk+1)*grain); i++ {
 					choices[i] = choose(batch[i], l)
 				}
 			})
 		}
 		for i, node := range batch {
 			to := choices[i]
-			if !ahead || s.stirred[node] == s.batch {
+			if !ahead || s.stirred[node] == s.batch && len(s.neighbours(node)) <= steady {
 				to = choose(node, own)
 			}
 			if to != stay && m.move(node, to) {
