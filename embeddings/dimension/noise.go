@@ -46,7 +46,9 @@ func DirectedNoiseEdge(n *network.Network) float64 {
 // moments adds up the variance in each row of the matrix. Weights and scales are
 // taken in units of the largest, so that their powers stay finite.
 type moments struct {
-	scale                 []float64
+	scale []float64
+	// scaled is false when the scales are all 1.
+	scaled                bool
 	weightUnit, scaleUnit float64
 	// third is the trace of the noise's cube: hyperedges hold triangles.
 	third float64
@@ -59,7 +61,7 @@ type moments struct {
 func newMoments(n *network.Network, scale []float64) *moments {
 	m := &moments{scale: linalg.Constant(n.Nodes, 1), scaleUnit: 1, weightUnit: max(1e-300, n.LargestWeight())}
 	if largest := floats.Norm(scale, math.Inf(1)); largest > 0 {
-		m.scaleUnit = largest
+		m.scaleUnit, m.scaled = largest, true
 		floats.ScaleTo(m.scale, 1/largest, scale)
 	}
 	m.firsts, m.seconds = linalg.Make[[2]float64](n.Nodes), linalg.Make[[2]float64](n.Nodes)
@@ -68,22 +70,13 @@ func newMoments(n *network.Network, scale []float64) *moments {
 
 // addPairs adds the squared deviations of a layer's entries from the mean of their row, and of their column.
 func (m *moments) addPairs(rows, columns []float64, layer *network.Layer, symmetric bool) {
-	firsts, seconds, scale, ends := m.firsts, m.seconds, m.scale, layer.Members
-	clear(firsts)
-	clear(seconds)
-	for e, edges := 0, layer.Edges(); e < edges; {
-		i := ends[2*e]
-		factor := scale[i] / m.weightUnit
-		sum, squares := firsts[i][0], firsts[i][1]
-		for ; e < edges && ends[2*e] == i; e++ {
-			j := ends[2*e+1]
-			entry := layer.Weight(e) * factor * scale[j]
-			sum, squares = sum+entry, squares+entry*entry
-			seconds[j][0] += entry
-			seconds[j][1] += entry * entry
+	firsts, seconds := m.firsts, m.seconds
+	// One thread takes the rows and one the columns, so that no sum depends on how many there are.
+	parallel.For(2, 2-min(1, layer.Edges()>>16), func(lo, hi int) {
+		for end, sums := range [][][2]float64{firsts, seconds}[lo:hi] {
+			m.addEntries(sums, layer, lo+end)
 		}
-		firsts[i] = [2]float64{sum, squares}
-	}
+	})
 	deviation := func(sum, squares float64) float64 { return max(0, squares-sum*sum/float64(len(rows))) }
 	for i, first := range firsts {
 		if m.sum += first[0]; symmetric {
@@ -94,6 +87,26 @@ func (m *moments) addPairs(rows, columns []float64, layer *network.Layer, symmet
 			rows[i] += deviation(first[0], first[1])
 			columns[i] += deviation(seconds[i][0], seconds[i][1])
 		}
+	}
+}
+
+// addEntries sets the sum and the sum of squares of the entries at each node that is this end of a pair.
+func (m *moments) addEntries(sums [][2]float64, layer *network.Layer, end int) {
+	clear(sums)
+	ends, weights, unit := layer.Members, layer.Weights, 1/m.weightUnit
+	for e := range layer.Edges() {
+		node, entry := ends[2*e+end], unit
+		if weights != nil {
+			entry *= weights[e]
+		}
+		if m.scaled {
+			entry *= m.scale[ends[2*e+1-end]]
+		}
+		at := &sums[node]
+		at[0], at[1] = at[0]+entry, at[1]+entry*entry
+	}
+	for node := 0; m.scaled && node < len(sums); node++ {
+		sums[node] = [2]float64{sums[node][0] * m.scale[node], sums[node][1] * m.scale[node] * m.scale[node]}
 	}
 }
 

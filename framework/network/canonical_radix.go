@@ -24,6 +24,17 @@ func (r records) slice(lo, hi int) records {
 	return records{r.keys[lo:hi], r.values[lo:hi]}
 }
 
+// SortedKeys is the keys of so many items, rising, and the item of each. Items with equal keys keep their order.
+func SortedKeys(count int, key func(item int) uint64) (keys, items []uint64) {
+	r := newRecords(count, true)
+	r.fillSorted(64, func(first int, keys []uint64) {
+		for i := range keys {
+			keys[i] = key(first + i)
+		}
+	}, func(item int) uint64 { return uint64(item) })
+	return r.keys, r.values
+}
+
 // fillSorted makes the records, whose keys have so many bits, and sorts them. One
 // pass through memory deals them into buckets that are then sorted in cache.
 // Equal keys keep their order, so the number of threads leaves no trace.

@@ -6,9 +6,9 @@ import (
 	"github.com/coterie/coterie/framework/parallel"
 )
 
-// Renumbered is the canonical network in which node i of n is node numbers[i]. The numbers must all differ.
-func (n *Network) Renumbered(numbers []int32) *Network {
-	out := &Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}
+// Renumbered is the canonical network on so many nodes in which node i of n is node numbers[i]. The numbers must all differ.
+func (n *Network) Renumbered(numbers []int32, nodes int) *Network {
+	out := &Network{Nodes: nodes, Layers: slices.Clone(n.Layers)}
 	for i := range out.Layers {
 		l, members := &out.Layers[i], n.Layers[i].Members
 		l.Offsets, l.Members, l.Weights = slices.Clone(l.Offsets), parallel.Make[int32](len(members)), slices.Clone(l.Weights)
@@ -17,7 +17,7 @@ func (n *Network) Renumbered(numbers []int32) *Network {
 				l.Members[lo+at] = numbers[node]
 			}
 		})
-		l.Canonicalize(n.Nodes)
+		l.Canonicalize(nodes)
 	}
 	return out
 }

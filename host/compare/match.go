@@ -33,23 +33,11 @@ func (c *comparison) match(sets []*pipeline.Dataset) error {
 			incomplete++
 		}
 		if have < all || !slices.IsSorted(places[i]) {
-			c.networks[i] = renumbered(set.Network, places[i], all)
+			c.networks[i] = set.Network.Renumbered(places[i], all)
 		}
 	}
 	if incomplete > 0 {
 		c.note("Some of the %s are missing from %s, and count as having no edges there.", result.Count(len(numbers), "node"), result.Count(incomplete, "network"))
 	}
 	return nil
-}
-
-func renumbered(n *network.Network, places []int32, nodes int) *network.Network {
-	moved := &network.Network{Nodes: nodes, Layers: slices.Clone(n.Layers)}
-	for i := range moved.Layers {
-		members := slices.Clone(moved.Layers[i].Members)
-		for at, node := range members {
-			members[at] = places[node]
-		}
-		moved.Layers[i].Members = members
-	}
-	return moved.Canonical()
 }

@@ -19,7 +19,8 @@ import (
 func checkAnyInput(t *testing.T, file File, options Options) {
 	d, err := Read(context.Background(), []File{file}, options)
 	if err != nil {
-		if !network.Refused(err) || strings.Contains(err.Error(), "runtime error") {
+		// Only Parquet's library may panic, which is reported as damage.
+		if !network.Refused(err) || strings.Contains(err.Error(), "runtime error") && options.Format != "parquet" {
 			t.Fatal(err)
 		}
 		return

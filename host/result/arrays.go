@@ -1,11 +1,12 @@
 package result
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/coterie/coterie/framework/wire"
 )
 
 // Arrays says whether labels and points are stored as NumPy files, in place of
@@ -54,7 +55,7 @@ func npy[T int32 | float64](name, dtype string, data []T, shape string) File {
 		header := fmt.Sprintf("\x93NUMPY\x01\x00\x76\x00{'descr': '%s', 'fortran_order': False, 'shape': (%s)}", dtype, shape)
 		_, err := io.WriteString(w, header+strings.Repeat(" ", 127-len(header))+"\n")
 		if err == nil {
-			err = binary.Write(w, binary.LittleEndian, data)
+			_, err = w.Write(wire.BytesOf(data))
 		}
 		return err
 	}}

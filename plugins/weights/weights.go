@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
 
@@ -64,24 +65,17 @@ func mapped(layer *framework.Layer, magnitude func(e int, w float64) float64) []
 
 // ranks gives tied magnitudes the mean of their ranks.
 func ranks(layer *framework.Layer) []float64 {
-	sorted := make([]float64, 0, len(layer.Weights))
-	for _, w := range layer.Weights {
-		if w != 0 {
-			sorted = append(sorted, math.Abs(w))
+	// The bits of magnitudes sort as they do.
+	keys, edges := network.SortedKeys(layer.Edges(), func(e int) uint64 { return math.Float64bits(layer.Weights[e]) << 1 })
+	zeros, _ := slices.BinarySearch(keys, 1)
+	weights := parallel.Make[float64](len(keys))
+	for lo, hi := zeros, zeros; lo < len(keys); lo = hi {
+		for hi < len(keys) && keys[hi] == keys[lo] {
+			hi++
+		}
+		for _, e := range edges[lo:hi] {
+			weights[e] = float64(lo+1+hi-2*zeros) / float64(len(keys)-zeros+1)
 		}
 	}
-	slices.Sort(sorted)
-	// The copies of distinct[i] lie from starts[i] to starts[i+1].
-	var starts []int
-	for i, w := range sorted {
-		if i == 0 || w != sorted[i-1] {
-			starts = append(starts, i)
-		}
-	}
-	count := len(sorted)
-	starts, distinct := append(starts, count), slices.Compact(sorted)
-	return mapped(layer, func(_ int, w float64) float64 {
-		i, _ := slices.BinarySearch(distinct, w)
-		return float64(starts[i]+1+starts[i+1]) / float64(count+1)
-	})
+	return mapped(layer, func(e int, _ float64) float64 { return weights[e] })
 }

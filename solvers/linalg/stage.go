@@ -21,6 +21,8 @@ type stage struct {
 const (
 	// worthFiltering is the steps still to go from which a filter pays for the basis that it throws away.
 	worthFiltering = 30
+	// emerging is the steps in which an outlier may still be rising out of a random start, so that the pace says nothing.
+	emerging = 18
 	// stageSteps is how long a filter serves before the Ritz values are used to make a better one.
 	stageSteps = 24
 )
@@ -64,7 +66,7 @@ func (l *lanczos[T]) changeStage(pairs *Eigenpairs, full, last bool) bool {
 // degreeByPace is the degree that suits the steps still to go, at the pace since the last restart. It is 0 if they are few.
 func (l *lanczos[T]) degreeByPace(pairs *Eigenpairs) int {
 	excess := math.Log(floats.Max(pairs.Residuals) / (l.Tolerance * l.norm))
-	pace, known := (l.mark-excess)/float64(l.products-l.marked), l.marked > 0 && l.products-l.began >= 10
+	pace, known := (l.mark-excess)/float64(l.products-l.marked), l.marked > 0 && l.products-l.began >= emerging
 	if l.mark, l.marked = excess, l.products; !known || excess < worthFiltering*pace {
 		return 0
 	}

@@ -154,20 +154,19 @@ func projected[T Float](a Operator, value float64, basis [][]float64, s *scratch
 
 // components is u'x for each column of x, a vector or a panel.
 func components[T Float](u []float64, x []T) (along [Lanes]float64) {
-	lanes := lanesOf[T]()
 	parts := make([][Lanes]float64, parallel.Chunks(len(u), rowGrain))
 	parallel.For(len(u), rowGrain, func(lo, hi int) {
 		if vector, ok := any(x).([]float64); ok {
 			parts[lo/rowGrain][0] = Dot(u[lo:hi], vector[lo:hi])
 			return
 		}
-		var sums [Lanes]float64
+		var a, b, c, d, e, f, g, h float64
 		for row := lo; row < hi; row++ {
-			for lane, v := range x[row*lanes:][:Lanes] {
-				sums[lane] += u[row] * float64(v)
-			}
+			v, w := (*[Lanes]T)(x[row*Lanes:]), u[row]
+			a, b, c, d = a+w*float64(v[0]), b+w*float64(v[1]), c+w*float64(v[2]), d+w*float64(v[3])
+			e, f, g, h = e+w*float64(v[4]), f+w*float64(v[5]), g+w*float64(v[6]), h+w*float64(v[7])
 		}
-		parts[lo/rowGrain] = sums
+		parts[lo/rowGrain] = [Lanes]float64{a, b, c, d, e, f, g, h}
 	})
 	for i := range parts {
 		floats.Add(along[:], parts[i][:])
@@ -182,11 +181,13 @@ func addOuter[T Float](x []T, u []float64, along [Lanes]float64) {
 			Axpy(vector[lo:hi], along[0], u[lo:hi])
 			return
 		}
-		for row := lo; row < hi; row++ {
-			out := x[row*Lanes:][:Lanes]
-			for lane := range out {
-				out[lane] += T(u[row] * along[lane])
-			}
+		const run = 64
+		var repeated [run * Lanes]T
+		for i := range repeated {
+			repeated[i] = T(along[i%Lanes])
+		}
+		for ; lo < hi; lo += run {
+			scaleRows(x[lo*Lanes:], 1, x[lo*Lanes:], u[lo:min(hi, lo+run)], repeated[:])
 		}
 	})
 }

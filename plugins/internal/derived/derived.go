@@ -34,7 +34,7 @@ func Of(n *network.Network) *View {
 	found, known := views.LoadOrStore(key, sync.OnceValue(func() *View {
 		v := &View{Network: copied, numbers: linalg.LocalNumbers(copied)}
 		if v.numbers != nil {
-			v.Network = copied.Renumbered(v.numbers)
+			v.Network = copied.Renumbered(v.numbers, copied.Nodes)
 		}
 		v.Operator = sync.OnceValue(func() linalg.Operator { return linalg.FromNetwork(v.Network) })
 		return v
