@@ -71,10 +71,7 @@ type shape struct {
 }
 
 func shapeOf(p *network.Points) *shape {
-	s := &shape{dim: p.Dim, width: p.Dim, groups: make([][]int, 3)}
-	if p.Halves {
-		s.width /= 2
-	}
+	s := &shape{dim: p.Dim, width: p.Width(), groups: make([][]int, 3)}
 	for c := range s.width {
 		sign := 0
 		if p.Values != nil {

@@ -99,7 +99,7 @@ func signs(vectors linalg.Dense[float64]) []float64 {
 // Sphere is the points scaled to unit length. Points at the origin stay there.
 func Sphere(points *network.Points) *network.Points {
 	unit := *points
-	unit.Coords = linalg.Make[float64](len(points.Coords))
+	unit.Coords = parallel.Make[float64](len(points.Coords))
 	parallel.For(points.Rows, rowGrain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			row := points.Row(i)

@@ -64,7 +64,7 @@ func newMoments(n *network.Network, scale []float64) *moments {
 		m.scaleUnit, m.scaled = largest, true
 		floats.ScaleTo(m.scale, 1/largest, scale)
 	}
-	m.firsts, m.seconds = linalg.Make[[2]float64](n.Nodes), linalg.Make[[2]float64](n.Nodes)
+	m.firsts, m.seconds = parallel.Make[[2]float64](n.Nodes), parallel.Make[[2]float64](n.Nodes)
 	return m
 }
 

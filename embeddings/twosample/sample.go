@@ -60,10 +60,7 @@ type column struct {
 // bareSample takes the points at their word: every column counts as signal.
 func bareSample(given Sample) *sample {
 	p := given.Points
-	s := &sample{Sample: given, columns: make([]column, p.Dim)}
-	if p.Halves {
-		s.columns = s.columns[:p.Dim/2]
-	}
+	s := &sample{Sample: given, columns: make([]column, p.Width())}
 	for c := range s.columns {
 		s.columns[c].sign = 1
 		if p.Values != nil {

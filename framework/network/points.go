@@ -1,6 +1,10 @@
 package network
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/coterie/coterie/framework/parallel"
+)
 
 // Points gives each node a position.
 type Points struct {
@@ -18,11 +22,19 @@ type Points struct {
 
 // NewPoints is rows points at the origin of dim dimensions.
 func NewPoints(rows, dim int) *Points {
-	return &Points{Rows: rows, Dim: dim, Coords: make([]float64, rows*dim)}
+	return &Points{Rows: rows, Dim: dim, Coords: parallel.Make[float64](rows * dim)}
 }
 
 // Row is point i, without a copy.
 func (p *Points) Row(i int) []float64 { return p.Coords[i*p.Dim : (i+1)*p.Dim] }
+
+// Width is the dimension of the points, or of each half.
+func (p *Points) Width() int {
+	if p.Halves {
+		return p.Dim / 2
+	}
+	return p.Dim
+}
 
 // Validate reports the first way in which p is not so many finite points.
 func (p *Points) Validate(rows int) error {

@@ -7,6 +7,9 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
 )
 
 const (
@@ -26,12 +29,6 @@ func dtypeOf[T number]() (dtype string, size int64) {
 		return "<i8", 8
 	}
 	return "<f8", 8
-}
-
-// BytesOf is the memory of an array, which is little-endian on every supported system.
-func BytesOf[T number](values []T) []byte {
-	_, size := dtypeOf[T]()
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), int64(len(values))*size)
 }
 
 func address(data []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(data))) }
@@ -66,7 +63,7 @@ func encode[T number](e *Encoder, values []T) *Array {
 	}
 	dtype, _ := dtypeOf[T]()
 	array := &Array{Dtype: dtype, Length: int64(len(values))}
-	data := BytesOf(values)
+	data := network.BytesOf(values)
 	if region, found := e.find(data); found {
 		array.Path, array.Offset = region.Path, region.Offset
 		e.Reused = append(e.Reused, region)
@@ -146,14 +143,14 @@ func read[T number](d *Decoder, array *Array) ([]T, error) {
 			return nil, fmt.Errorf("%d bytes are not %d numbers", len(array.Data), array.Length)
 		}
 		values := make([]T, array.Length)
-		copy(BytesOf(values), array.Data)
+		copy(network.BytesOf(values), array.Data)
 		return values, nil
 	case d.Output != nil && array.Path == d.Output.Path:
 		if d.Output.Left -= size; d.Output.Left < 0 {
 			return nil, fmt.Errorf("the output file is too short for %d numbers", array.Length)
 		}
-		values := make([]T, array.Length)
-		if _, err := d.Output.ReadAt(BytesOf(values), array.Offset); err != nil {
+		values := parallel.Make[T](int(array.Length))
+		if _, err := d.Output.ReadAt(network.BytesOf(values), array.Offset); err != nil {
 			return nil, fmt.Errorf("the output file is too short for %d numbers: %w", array.Length, err)
 		}
 		return values, nil

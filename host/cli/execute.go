@@ -109,9 +109,7 @@ func (a *app) printJSON(value any) error { return result.JSON("", value).Write(a
 func (a *app) printResult(r *result.Result, dir string) {
 	fmt.Fprintln(a.stdout, printable(r.Answer))
 	a.printLines(r.Lines())
-	for _, note := range r.Notes {
-		fmt.Fprintln(a.stdout, printable(note))
-	}
+	a.printNotes(r.Notes)
 	fmt.Fprintln(a.stdout, "Results are in", dir)
 }
 

@@ -48,13 +48,6 @@ func roleNames() (names []string) {
 	return names
 }
 
-func soleArgument(c *cli.Context) (string, error) {
-	if c.NArg() != 1 || c.Args().First() == "" {
-		return "", network.Refuse("plugin %s takes one %s; see %s --help", c.Command.Name, c.Command.ArgsUsage, c.Command.HelpName)
-	}
-	return c.Args().First(), nil
-}
-
 // A shownEntry is an entry for its owner, who may see where it lies.
 type shownEntry struct {
 	launch.Entry
@@ -101,7 +94,7 @@ func (a *app) listPlugins(c *cli.Context) error {
 }
 
 func (a *app) showPlugin(c *cli.Context) error {
-	name, err := soleArgument(c)
+	name, err := onlyArgument(c)
 	if err != nil {
 		return err
 	}
@@ -155,7 +148,7 @@ func (a *app) printEntry(entry shownEntry) {
 }
 
 func (a *app) newPlugin(c *cli.Context) error {
-	dir, err := soleArgument(c)
+	dir, err := onlyArgument(c)
 	if err != nil {
 		return err
 	}
@@ -175,7 +168,7 @@ func (a *app) newPlugin(c *cli.Context) error {
 }
 
 func (a *app) removePlugin(c *cli.Context) error {
-	name, err := soleArgument(c)
+	name, err := onlyArgument(c)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ type addition struct {
 }
 
 func (a *app) addPlugin(c *cli.Context) error {
-	path, err := soleArgument(c)
+	path, err := onlyArgument(c)
 	if err != nil {
 		return err
 	}

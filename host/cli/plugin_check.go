@@ -25,7 +25,7 @@ type checked struct {
 }
 
 func (a *app) checkPlugin(c *cli.Context) error {
-	path, err := soleArgument(c)
+	path, err := onlyArgument(c)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/coterie/coterie/framework/network"
@@ -38,8 +40,8 @@ func (a *app) generateCommand() *cli.Command {
 
 // onlyArgument is the argument of a command that takes exactly one.
 func onlyArgument(c *cli.Context) (string, error) {
-	if c.NArg() != 1 {
-		return "", network.Refuse("%s takes one %s, and %d arguments were given; see %s --help", c.Command.Name, c.Command.ArgsUsage, c.NArg(), c.Command.HelpName)
+	if c.NArg() != 1 || c.Args().First() == "" {
+		return "", network.Refuse("%s takes one %s; see %s --help", strings.TrimPrefix(c.Command.HelpName, c.App.HelpName+" "), c.Command.ArgsUsage, c.Command.HelpName)
 	}
 	return c.Args().First(), nil
 }

@@ -71,9 +71,7 @@ func (a *app) score(c *cli.Context) error {
 		}{&first.Summary, all})
 	}
 	a.printScores(all)
-	for _, note := range first.Notes {
-		fmt.Fprintln(a.stdout, printable(note))
-	}
+	a.printNotes(first.Notes)
 	return nil
 }
 

@@ -99,7 +99,7 @@ func (c *comparison) answer(ctx context.Context, samples []framework.Sample) err
 	out := c.out
 	dim, _ := framework.Number(record.Facts["compared_dim"])
 	resamples, _ := framework.Number(record.Facts["resamples"])
-	given := cmp.Or(c.Dim, width(samples[0].Points))
+	given := cmp.Or(c.Dim, samples[0].Points.Width())
 	out.Dim, out.Resamples = cmp.Or(int(dim), given), int(resamples)
 	out.S, out.AllPairs = &result.NamedMatrix{Names: c.names, Values: d.S}, pairsOf(d)
 	out.Pairs, out.Aligned = largest(out.AllPairs), aligned(samples[:min(detailed, len(samples))], d, given)

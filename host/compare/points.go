@@ -38,7 +38,7 @@ func (c *comparison) embed(ctx context.Context) (samples []framework.Sample, swe
 			return nil, nil, err
 		}
 		if dim == 0 {
-			dim = width(samples[0].Points)
+			dim = samples[0].Points.Width()
 		}
 	}
 	wide := slices.Max(append([]int{dim}, c.Sweep...))
@@ -50,7 +50,7 @@ func (c *comparison) embed(ctx context.Context) (samples []framework.Sample, swe
 			return nil, nil, err
 		}
 	}
-	if have := width(samples[0].Points); have < wide {
+	if have := samples[0].Points.Width(); have < wide {
 		return nil, nil, network.Refuse("%s gave %d dimensions, but the comparison needs %d; leave its dim at auto", step.Use, have, wide)
 	}
 	// Only eigenvectors come in an order that makes the leading ones an embedding of their own.
@@ -68,17 +68,9 @@ func (c *comparison) embedWith(ctx context.Context, step manifest.Step) ([]frame
 	return samples, err
 }
 
-// width is the dimension of the points, or of each half.
-func width(p *network.Points) int {
-	if p.Halves {
-		return p.Dim / 2
-	}
-	return p.Dim
-}
-
 // leading is the first dim columns of the points, or of each half.
 func leading(p *network.Points, dim int) *network.Points {
-	have := width(p)
+	have := p.Width()
 	if dim == have {
 		return p
 	}

@@ -23,11 +23,6 @@ const (
 	mappedFrom = 1 << 20
 )
 
-func bytesOf[T any](values []T) []byte {
-	var value T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(value)))
-}
-
 // An arrays is what is left of a file of arrays, each padded to a multiple of 8 bytes.
 type arrays struct {
 	rest []byte
@@ -150,18 +145,18 @@ func writeBinary(to io.Writer, d *Data) error {
 	}
 	n := d.Network
 	put([]byte(binaryMagic))
-	put(bytesOf([]int64{binaryVersion, int64(n.Nodes), int64(len(n.Layers)), int64(d.Names.first), int64(len(text))}))
+	put(network.BytesOf([]int64{binaryVersion, int64(n.Nodes), int64(len(n.Layers)), int64(d.Names.first), int64(len(text))}))
 	put(ends)
 	put(text)
 	for _, l := range n.Layers {
 		if l.Size == 0 && len(l.Offsets) == 0 {
 			l.Offsets = []int64{0}
 		}
-		put(bytesOf([]int64{int64(l.Size), int64(l.Edges()), int64(len(l.Members)), flag(l.Weights != nil), flag(l.Directed), int64(len(l.Name))}))
+		put(network.BytesOf([]int64{int64(l.Size), int64(l.Edges()), int64(len(l.Members)), flag(l.Weights != nil), flag(l.Directed), int64(len(l.Name))}))
 		put([]byte(l.Name))
-		put(bytesOf(l.Offsets))
-		put(bytesOf(l.Members))
-		put(bytesOf(l.Weights))
+		put(network.BytesOf(l.Offsets))
+		put(network.BytesOf(l.Members))
+		put(network.BytesOf(l.Weights))
 	}
 	return w.Flush()
 }

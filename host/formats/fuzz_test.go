@@ -82,7 +82,7 @@ func FuzzBinary(f *testing.F) {
 
 func npyOf[T any](dtype, shape string, values ...T) string {
 	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }\n", dtype, shape)
-	return string(binary.LittleEndian.AppendUint16([]byte(numpyMagic+"\x01\x00"), uint16(len(header)))) + header + string(bytesOf(values))
+	return string(binary.LittleEndian.AppendUint16([]byte(numpyMagic+"\x01\x00"), uint16(len(header)))) + header + string(network.BytesOf(values))
 }
 
 // npzOf is a CSR matrix, or another with the same arrays.

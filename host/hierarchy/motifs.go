@@ -95,9 +95,7 @@ func (s *search) compare(ctx context.Context, p *part, children []*part) (*netwo
 	for i, child := range children {
 		child.points = samples[i].Points
 	}
-	if p.Dim = samples[0].Points.Dim; samples[0].Points.Halves {
-		p.Dim /= 2
-	}
+	p.Dim = samples[0].Points.Width()
 	response, record, err := s.runner.Call(ctx, s.Compare, &framework.Request{Seed: s.seedOf(p), Samples: samples})
 	if err != nil {
 		return nil, err

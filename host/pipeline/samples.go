@@ -31,10 +31,10 @@ func (r *Runner) EmbedAll(ctx context.Context, step manifest.Step, networks []*n
 		if samples[i].Points.Halves != samples[0].Points.Halves {
 			return nil, nil, network.Refuse("some of the networks are directed and some are not; read them all with --directed or --undirected")
 		}
-		dim = max(dim, halfDim(samples[i].Points))
+		dim = max(dim, samples[i].Points.Width())
 	}
 	for i := range samples {
-		if halfDim(samples[i].Points) < dim && step.With["dim"] == framework.AutoWord {
+		if samples[i].Points.Width() < dim && step.With["dim"] == framework.AutoWord {
 			if err := embed(i, step.Set("dim", min(dim, networks[i].Nodes))); err != nil {
 				return nil, nil, fmt.Errorf("at the common dimension %d: %w", dim, err)
 			}
@@ -44,17 +44,9 @@ func (r *Runner) EmbedAll(ctx context.Context, step manifest.Step, networks []*n
 	return samples, records, nil
 }
 
-// halfDim is the dimension of the points, or of each half.
-func halfDim(p *network.Points) int {
-	if p.Halves {
-		return p.Dim / 2
-	}
-	return p.Dim
-}
-
 // padded adds zero columns to a network too small for the common dimension.
 func padded(p *network.Points, dim int) *network.Points {
-	have := halfDim(p)
+	have := p.Width()
 	if have >= dim {
 		return p
 	}

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/coterie/coterie/framework/wire"
+	"github.com/coterie/coterie/framework/network"
 )
 
 // Arrays says whether labels and points are stored as NumPy files, in place of
@@ -55,7 +55,7 @@ func npy[T int32 | float64](name, dtype string, data []T, shape string) File {
 		header := fmt.Sprintf("\x93NUMPY\x01\x00\x76\x00{'descr': '%s', 'fortran_order': False, 'shape': (%s)}", dtype, shape)
 		_, err := io.WriteString(w, header+strings.Repeat(" ", 127-len(header))+"\n")
 		if err == nil {
-			_, err = w.Write(wire.BytesOf(data))
+			_, err = w.Write(network.BytesOf(data))
 		}
 		return err
 	}}

@@ -29,7 +29,7 @@ const (
 
 // Component declares the partitioner.
 func Component() framework.Component {
-	return framework.NewPartitioner("louvain", "Maximise modularity by the Louvain method, as a baseline: gonum's up to 2,000 nodes.", partition).Versioned("2")
+	return framework.NewPartitioner("louvain", "Maximise modularity by the Louvain method, as a baseline: gonum's up to 2,000 nodes.", partition)
 }
 
 func partition(ctx context.Context, in framework.PartitionInput, p params) (framework.Labels, error) {

@@ -2,7 +2,6 @@ package burermonteiro
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -78,7 +77,12 @@ func newRestraint(l *layout) *restraint {
 
 func (a *together[T]) load(state *network.Points) {
 	a.block.load(state)
-	a.Source, a.scratch, a.FirstSum, a.sweeps = slices.Clone(a.Block), make([]T, len(a.Block)), network.MaxNodes, 0
+	a.Source, a.scratch, a.FirstSum, a.sweeps = parallel.Make[T](len(a.Block)), parallel.Make[T](len(a.Block)), network.MaxNodes, 0
+	a.copyBlock(a.Source)
+}
+
+func (a *together[T]) copyBlock(to []T) {
+	parallel.For(len(to), 1<<16, func(lo, hi int) { copy(to[lo:hi], a.Block[lo:]) })
 }
 
 func (a *together[T]) damp(damping, inertia float64) {
@@ -95,7 +99,7 @@ func (a *together[T]) sweep(momentum float64) float64 {
 	copy(a.row(a.multiplierRow()), a.Source[a.multiplierRow()*a.Width:])
 	watch := a.sweeps%4 == 3 && a.damping < 1
 	if watch {
-		copy(a.scratch, a.Block)
+		a.copyBlock(a.scratch)
 	}
 	moved := parallel.Sum(a.nodes, updateGrain, func(lo, hi int) float64 {
 		moved := a.Run(lo, hi, momentum)
@@ -167,12 +171,14 @@ func (a *together[T]) noise() float64 {
 // measureResponse factors the sum of mobility (I - vv') over the rows. It is lifted
 // in step with the imbalance, which keeps a shift below the typical field.
 func (a *together[T]) measureResponse(imbalance float64) (ok bool) {
-	clear(a.scratch)
-	var total float64
-	for i, m := range a.mobility {
-		linalg.Axpy(a.scratch[i*a.Width:][:a.Width], -m, a.row(i))
-		total += float64(m)
-	}
+	total := parallel.Sum(a.nodes, 4*updateGrain, func(lo, hi int) (total float64) {
+		clear(a.scratch[lo*a.Width : hi*a.Width])
+		for i := lo; i < hi; i++ {
+			linalg.Axpy(a.scratch[i*a.Width:][:a.Width], -a.mobility[i], a.row(i))
+			total += float64(a.mobility[i])
+		}
+		return total
+	})
 	response := linalg.Gram(linalg.DenseOf(a.nodes, a.Width, a.scratch), a.rows(a.nodes))
 	for k := range a.Width {
 		response.Set(k, k, response.At(k, k)+total*(1+1e-4+2*imbalance))

@@ -29,7 +29,7 @@ func newBlock[T linalg.Float](l *layout, order []int32) block[T] {
 		}
 		b.Offsets[u+1] = b.Offsets[u] + count
 	}
-	b.Couplings = linalg.Make[linalg.Coupling[T]](int(b.Offsets[l.nodes]))
+	b.Couplings = parallel.Make[linalg.Coupling[T]](int(b.Offsets[l.nodes]))
 	parallel.For(l.nodes, updateGrain, func(lo, hi int) {
 		for u := lo; u < hi; u++ {
 			b.couple(b.Couplings[b.Offsets[u]:b.Offsets[u+1]], order[u])
@@ -70,7 +70,7 @@ func (b *block[T]) rows(count int) linalg.Dense[T] { return linalg.DenseOf(count
 // load takes the unit rows of the nodes, and then the multiplier, from state.
 func (b *block[T]) load(state *network.Points) {
 	b.Width = state.Dim
-	b.Block = linalg.Make[T](b.largeRow(len(b.large)) * b.Width)
+	b.Block = parallel.Make[T](b.largeRow(len(b.large)) * b.Width)
 	linalg.Copy(b.rows(state.Rows), linalg.DenseOf(state.Rows, state.Dim, state.Coords))
 	b.sumLarge()
 }

@@ -43,9 +43,11 @@ func (p *Program) Evaluate(factor *network.Points) (objective float64, dual []fl
 // multipliers is the diagonal of C V V', given W V.
 func (p *Program) multipliers(factor, product *network.Points) []float64 {
 	y, diagonal := make([]float64, p.Nodes), p.Diagonal()
-	for i := range y {
-		y[i] = diagonal[i] + p.Weight*linalg.Dot(factor.Row(i), product.Row(i))
-	}
+	parallel.For(p.Nodes, rowGrain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			y[i] = diagonal[i] + p.Weight*linalg.Dot(factor.Row(i), product.Row(i))
+		}
+	})
 	return y
 }
 
@@ -170,9 +172,11 @@ func centre(v *network.Points) []float64 {
 // widened is a copy with so many more columns of zeros.
 func widened(v *network.Points, columns int) *network.Points {
 	wide := network.NewPoints(v.Rows, v.Dim+columns)
-	for i := range v.Rows {
-		copy(wide.Row(i), v.Row(i))
-	}
+	parallel.For(v.Rows, rowGrain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			copy(wide.Row(i), v.Row(i))
+		}
+	})
 	return wide
 }
 

@@ -46,7 +46,7 @@ type product struct {
 func newLanczos(n int, p product, avoid [][]float64, keep int, random *rand.Rand) *lanczos {
 	l := &lanczos{
 		product: p, avoid: avoid, basis: make([][]float32, 0, keep), parts: make([]float64, parallel.Chunks(n, vectorGrain)*(1+len(avoid))),
-		previous: linalg.Make[float64](n), current: linalg.Make[float64](n), next: linalg.Make[float64](n),
+		previous: parallel.Make[float64](n), current: parallel.Make[float64](n), next: parallel.Make[float64](n),
 	}
 	for i := range l.current {
 		l.current[i] = random.NormFloat64()
@@ -83,7 +83,7 @@ func (l *lanczos) pass(body func(lo, hi int, sums []float64)) []float64 {
 func (l *lanczos) step() {
 	var kept []float32
 	if len(l.basis) < cap(l.basis) {
-		kept = linalg.Make[float32](len(l.current))
+		kept = parallel.Make[float32](len(l.current))
 		l.basis = append(l.basis, kept)
 	}
 	var last float64
@@ -141,7 +141,7 @@ func (l *lanczos) orthonormalise(alpha float64) (beta, removed float64) {
 func (l *lanczos) fork() *lanczos {
 	return &lanczos{
 		tridiagonal: tridiagonal{slices.Clone(l.alpha), slices.Clone(l.beta)}, product: l.product, avoid: l.avoid, parts: slices.Clone(l.parts),
-		previous: slices.Clone(l.previous), current: slices.Clone(l.current), next: linalg.Make[float64](len(l.next)),
+		previous: slices.Clone(l.previous), current: slices.Clone(l.current), next: parallel.Make[float64](len(l.next)),
 	}
 }
 
@@ -155,7 +155,7 @@ func (l *lanczos) ritzVector(side float64) []float64 {
 }
 
 func (l *lanczos) combineKept(weights []float64) []float64 {
-	x := linalg.Make[float64](len(l.current))
+	x := parallel.Make[float64](len(l.current))
 	parallel.For(len(x), vectorGrain, func(lo, hi int) {
 		for k, vector := range l.basis {
 			part, weight := x[lo:hi], weights[k]

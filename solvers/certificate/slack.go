@@ -206,7 +206,7 @@ func (s slack) scaledProduct(roots []float64) product {
 			}
 		}}
 	}
-	scaled := linalg.Make[float64](s.Nodes)
+	scaled := parallel.Make[float64](s.Nodes)
 	return product{func(dst, x []float64) {
 		s.products++
 		parallel.For(len(x), vectorGrain, func(lo, hi int) { floats.MulTo(scaled[lo:hi], roots[lo:hi], x[lo:hi]) })

@@ -13,9 +13,11 @@ const chunkRows = 256
 // A basis is tall columns in slabs, each the argument of one product: panels in
 // single precision, and vectors in double.
 type basis[T Float] struct {
-	rows, lanes   int
-	slabs         [][]T
-	seed          uint64
+	rows, lanes int
+	slabs       [][]T
+	seed        uint64
+	// slack is the overlap between unit columns that is not worth removing.
+	slack         float64
 	scratch, sums *scratch
 }
 
@@ -25,7 +27,7 @@ func newBasis[T Float](rows int, seed uint64) basis[T] {
 
 func (b *basis[T]) reserve(slabs int) {
 	for len(b.slabs) < slabs {
-		b.slabs = append(b.slabs, Make[T](b.rows*b.lanes))
+		b.slabs = append(b.slabs, parallel.Make[T](b.rows*b.lanes))
 	}
 }
 
@@ -143,6 +145,7 @@ func (b *basis[T]) orthonormalize(recent, first, width int) (along, r Dense[floa
 			inner = b.sweep(block, nil, Dense[float64]{}, all)
 			continue
 		}
+		b.dropSlight(overlap, gram)
 		factor, sound := factorRemainder(overlap, gram)
 		MulAdd(along, 1, overlap, r)
 		Mul(r, factor, r.Clone())
@@ -155,6 +158,21 @@ func (b *basis[T]) orthonormalize(recent, first, width int) (along, r Dense[floa
 		inner = b.sweep(block, all, removal(overlap, inverse.T()), all)
 	}
 	return along, r
+}
+
+// dropSlight clears the overlaps with each slab that are all within the slack, so that the slab need not be read again.
+func (b *basis[T]) dropSlight(overlap, gram Dense[float64]) {
+	for top := 0; top < overlap.Rows; top += b.lanes {
+		slight := true
+		for i := top; slight && i < top+b.lanes; i++ {
+			for j, v := range overlap.Row(i) {
+				slight = slight && v*v <= b.slack*b.slack*gram.At(j, j)
+			}
+		}
+		for i := top; slight && i < top+b.lanes; i++ {
+			clear(overlap.Row(i))
+		}
+	}
 }
 
 // replaceVanished puts noise in the columns from first whose length, by gram, is

@@ -14,7 +14,7 @@ import (
 // plantedEdges draws canonical edges of one size, of which 70% lie within one of the blocks.
 func plantedEdges(nodes, edges, size, blocks int) func() *network.Network {
 	return sync.OnceValue(func() *network.Network {
-		rng, members := rand.New(rand.NewPCG(1, 1)), Make[int32](edges*size)
+		rng, members := rand.New(rand.NewPCG(1, 1)), parallel.Make[int32](edges*size)
 		for at := 0; at < len(members); at += size {
 			block, within := rng.IntN(blocks), rng.Float64() < 0.7
 			for i := at; i < at+size; {
@@ -47,7 +47,7 @@ var benchmarkNetworks = []struct {
 
 func benchmarkProduct[T Float](b *testing.B, op Operator) {
 	rng := rand.New(rand.NewPCG(2, 2))
-	src, dst := convert[T](gaussian[T](rng, op.Size()*lanesOf[T]())), Make[T](op.Size()*lanesOf[T]())
+	src, dst := convert[T](gaussian[T](rng, op.Size()*lanesOf[T]())), parallel.Make[T](op.Size()*lanesOf[T]())
 	apply(op, dst, src)
 	for b.Loop() {
 		apply(op, dst, src)

@@ -15,7 +15,9 @@ type Dense[T Float] struct {
 }
 
 // NewDense is a matrix of zeros, stored row after row.
-func NewDense[T Float](rows, cols int) Dense[T] { return DenseOf(rows, cols, Make[T](rows*cols)) }
+func NewDense[T Float](rows, cols int) Dense[T] {
+	return DenseOf(rows, cols, parallel.Make[T](rows*cols))
+}
 
 // DenseOf views data as a matrix stored row after row, such as a panel or the coordinates of points.
 func DenseOf[T Float](rows, cols int, data []T) Dense[T] {

@@ -1,5 +1,7 @@
 package linalg
 
+import "github.com/coterie/coterie/framework/network"
+
 // cachedBytes is the size up to which an array read at random needs no prefetching.
 const cachedBytes = 1 << 20
 
@@ -12,8 +14,18 @@ func prefetchDistance[T Float](src []T, spare int) int {
 	return farAhead
 }
 
-// farAhead is a whole number of edges of 2, 3 or 4 nodes.
-var farAhead = 48
+// farAhead is a whole number of edges of 2, 3 or 4 nodes. The kernels fetch into the
+// second-level cache, which has room for several times as many misses as the first.
+const farAhead = 120
+
+// PrefetchAfter starts to fetch the rows of a large array that will be read a little after those
+// that indices name, if reading goes on through the array of which indices is a part.
+func PrefetchAfter[T any](rows []T, width int, indices []int32) {
+	const ahead = farAhead / 3
+	if useAVX2 && len(rows)*sizeOf[T]() > cachedBytes && cap(indices) >= len(indices)+ahead {
+		prefetchAVX2(network.BytesOf(rows), width*sizeOf[T](), indices[ahead:len(indices)+ahead])
+	}
+}
 
 // gatherVector sets dst to the product of some compressed rows with src. Nil values stand for ones.
 func gatherVector(dst, src []float64, offsets []int64, columns []int32, values []float64) {

@@ -9,3 +9,6 @@ func gatherVectorAVX2(dst []float64, src []float64, offsets []int64, columns []i
 
 //go:noescape
 func gatherPanelAVX2(dst []float32, src []float32, offsets []int64, columns []int32, values []float32, ahead int)
+
+//go:noescape
+func prefetchAVX2(rows []byte, bytes int, indices []int32)

@@ -36,22 +36,22 @@ farWeighted:
 
 farWeighted4:
 	MOVL        (R8)(R9*4), R12
-	PREFETCHT0  (CX)(R12*8)
+	PREFETCHT1  (CX)(R12*8)
 	MOVL        (BX)(R9*4), R12
 	VMOVSD      (SI)(R9*8), X4
 	VFMADD231SD (CX)(R12*8), X4, X0
 	MOVL        4(R8)(R9*4), R12
-	PREFETCHT0  (CX)(R12*8)
+	PREFETCHT1  (CX)(R12*8)
 	MOVL        4(BX)(R9*4), R12
 	VMOVSD      8(SI)(R9*8), X4
 	VFMADD231SD (CX)(R12*8), X4, X1
 	MOVL        8(R8)(R9*4), R12
-	PREFETCHT0  (CX)(R12*8)
+	PREFETCHT1  (CX)(R12*8)
 	MOVL        8(BX)(R9*4), R12
 	VMOVSD      16(SI)(R9*8), X4
 	VFMADD231SD (CX)(R12*8), X4, X2
 	MOVL        12(R8)(R9*4), R12
-	PREFETCHT0  (CX)(R12*8)
+	PREFETCHT1  (CX)(R12*8)
 	MOVL        12(BX)(R9*4), R12
 	VMOVSD      24(SI)(R9*8), X4
 	VFMADD231SD (CX)(R12*8), X4, X3
@@ -66,7 +66,7 @@ farWeighted4Done:
 
 farWeighted1:
 	MOVL        (R8)(R9*4), R11
-	PREFETCHT0  (CX)(R11*8)
+	PREFETCHT1  (CX)(R11*8)
 	MOVL        (BX)(R9*4), R11
 	VMOVSD      (SI)(R9*8), X4
 	VFMADD231SD (CX)(R11*8), X4, X0
@@ -97,19 +97,19 @@ farOnes:
 
 farOnes4:
 	MOVL       (R8)(R9*4), R11
-	PREFETCHT0 (CX)(R11*8)
+	PREFETCHT1 (CX)(R11*8)
 	MOVL       (BX)(R9*4), R11
 	VADDSD     (CX)(R11*8), X0, X0
 	MOVL       4(R8)(R9*4), R11
-	PREFETCHT0 (CX)(R11*8)
+	PREFETCHT1 (CX)(R11*8)
 	MOVL       4(BX)(R9*4), R11
 	VADDSD     (CX)(R11*8), X1, X1
 	MOVL       8(R8)(R9*4), R11
-	PREFETCHT0 (CX)(R11*8)
+	PREFETCHT1 (CX)(R11*8)
 	MOVL       8(BX)(R9*4), R11
 	VADDSD     (CX)(R11*8), X2, X2
 	MOVL       12(R8)(R9*4), R11
-	PREFETCHT0 (CX)(R11*8)
+	PREFETCHT1 (CX)(R11*8)
 	MOVL       12(BX)(R9*4), R11
 	VADDSD     (CX)(R11*8), X3, X3
 	ADDQ       $+4, R9
@@ -123,7 +123,7 @@ farOnes4Done:
 
 farOnes1:
 	MOVL       (R8)(R9*4), R10
-	PREFETCHT0 (CX)(R10*8)
+	PREFETCHT1 (CX)(R10*8)
 	MOVL       (BX)(R9*4), R10
 	VADDSD     (CX)(R10*8), X0, X0
 	ADDQ       $+1, R9
@@ -276,28 +276,28 @@ farWeighted:
 farWeighted4:
 	MOVL         (R8)(R9*4), R12
 	SHLQ         $0x02, R12
-	PREFETCHT0   (CX)(R12*8)
+	PREFETCHT1   (CX)(R12*8)
 	MOVL         (BX)(R9*4), R12
 	SHLQ         $0x02, R12
 	VBROADCASTSS (SI)(R9*4), Y4
 	VFMADD231PS  (CX)(R12*8), Y4, Y0
 	MOVL         4(R8)(R9*4), R12
 	SHLQ         $0x02, R12
-	PREFETCHT0   (CX)(R12*8)
+	PREFETCHT1   (CX)(R12*8)
 	MOVL         4(BX)(R9*4), R12
 	SHLQ         $0x02, R12
 	VBROADCASTSS 4(SI)(R9*4), Y4
 	VFMADD231PS  (CX)(R12*8), Y4, Y1
 	MOVL         8(R8)(R9*4), R12
 	SHLQ         $0x02, R12
-	PREFETCHT0   (CX)(R12*8)
+	PREFETCHT1   (CX)(R12*8)
 	MOVL         8(BX)(R9*4), R12
 	SHLQ         $0x02, R12
 	VBROADCASTSS 8(SI)(R9*4), Y4
 	VFMADD231PS  (CX)(R12*8), Y4, Y2
 	MOVL         12(R8)(R9*4), R12
 	SHLQ         $0x02, R12
-	PREFETCHT0   (CX)(R12*8)
+	PREFETCHT1   (CX)(R12*8)
 	MOVL         12(BX)(R9*4), R12
 	SHLQ         $0x02, R12
 	VBROADCASTSS 12(SI)(R9*4), Y4
@@ -314,7 +314,7 @@ farWeighted4Done:
 farWeighted1:
 	MOVL         (R8)(R9*4), R11
 	SHLQ         $0x02, R11
-	PREFETCHT0   (CX)(R11*8)
+	PREFETCHT1   (CX)(R11*8)
 	MOVL         (BX)(R9*4), R11
 	SHLQ         $0x02, R11
 	VBROADCASTSS (SI)(R9*4), Y4
@@ -347,25 +347,25 @@ farOnes:
 farOnes4:
 	MOVL       (R8)(R9*4), R11
 	SHLQ       $0x02, R11
-	PREFETCHT0 (CX)(R11*8)
+	PREFETCHT1 (CX)(R11*8)
 	MOVL       (BX)(R9*4), R11
 	SHLQ       $0x02, R11
 	VADDPS     (CX)(R11*8), Y0, Y0
 	MOVL       4(R8)(R9*4), R11
 	SHLQ       $0x02, R11
-	PREFETCHT0 (CX)(R11*8)
+	PREFETCHT1 (CX)(R11*8)
 	MOVL       4(BX)(R9*4), R11
 	SHLQ       $0x02, R11
 	VADDPS     (CX)(R11*8), Y1, Y1
 	MOVL       8(R8)(R9*4), R11
 	SHLQ       $0x02, R11
-	PREFETCHT0 (CX)(R11*8)
+	PREFETCHT1 (CX)(R11*8)
 	MOVL       8(BX)(R9*4), R11
 	SHLQ       $0x02, R11
 	VADDPS     (CX)(R11*8), Y2, Y2
 	MOVL       12(R8)(R9*4), R11
 	SHLQ       $0x02, R11
-	PREFETCHT0 (CX)(R11*8)
+	PREFETCHT1 (CX)(R11*8)
 	MOVL       12(BX)(R9*4), R11
 	SHLQ       $0x02, R11
 	VADDPS     (CX)(R11*8), Y3, Y3
@@ -381,7 +381,7 @@ farOnes4Done:
 farOnes1:
 	MOVL       (R8)(R9*4), R10
 	SHLQ       $0x02, R10
-	PREFETCHT0 (CX)(R10*8)
+	PREFETCHT1 (CX)(R10*8)
 	MOVL       (BX)(R9*4), R10
 	SHLQ       $0x02, R10
 	VADDPS     (CX)(R10*8), Y0, Y0
@@ -510,4 +510,33 @@ ones1Done:
 
 done:
 	VZEROUPPER
+	RET
+
+// func prefetchAVX2(rows []byte, bytes int, indices []int32)
+// Requires: MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-56
+	MOVQ rows_base+0(FP), AX
+	MOVQ bytes+24(FP), CX
+	MOVQ indices_base+32(FP), DX
+	XORQ BX, BX
+	MOVQ indices_len+40(FP), SI
+	LEAQ -1(SI), SI
+	CMPQ BX, SI
+	JG   rowsDone
+
+rows:
+	MOVL  (DX)(BX*4), DI
+	IMULQ CX, DI
+	LEAQ  (DI)(CX*1), R8
+
+line:
+	PREFETCHT1 (AX)(DI*1)
+	ADDQ       $0x40, DI
+	CMPQ       DI, R8
+	JB         line
+	ADDQ       $+1, BX
+	CMPQ       BX, SI
+	JLE        rows
+
+rowsDone:
 	RET

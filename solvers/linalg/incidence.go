@@ -13,14 +13,14 @@ func sortParts(items, nodes int) int { return parallel.Workers(items / max(entry
 func newCounts(nodes, parts int) [][]int64 {
 	counts := make([][]int64, parts)
 	for part := range counts {
-		counts[part] = Make[int64](nodes)
+		counts[part] = parallel.Make[int64](nodes)
 	}
 	return counts
 }
 
 // place turns counts into where each part writes its first item of each node, and gives the nodes' offsets.
 func place(counts [][]int64) (offsets []int64) {
-	offsets = Make[int64](len(counts[0]) + 1)
+	offsets = parallel.Make[int64](len(counts[0]) + 1)
 	var end int64
 	for node := range counts[0] {
 		for _, cursor := range counts {
@@ -77,9 +77,9 @@ func newIncidence(n *network.Network) *incidence {
 		}
 	})
 	in := &incidence{layers: n.Layers, small: network.Matrix{Offsets: place(small)}, offsets: place(large)}
-	in.small.Columns, in.large = Make[int32](int(in.small.Offsets[n.Nodes])), Make[int64](int(in.offsets[n.Nodes]))
+	in.small.Columns, in.large = parallel.Make[int32](int(in.small.Offsets[n.Nodes])), parallel.Make[int64](int(in.offsets[n.Nodes]))
 	if weighted {
-		in.small.Values = Make[float64](len(in.small.Columns))
+		in.small.Values = parallel.Make[float64](len(in.small.Columns))
 	}
 	eachRun(func(part, layer, lo, hi int) { in.add(layer, lo, hi, small[part], large[part]) })
 	return in

@@ -81,7 +81,7 @@ func runLanczos[T Float](ctx context.Context, e Eigen, op Operator) (*Eigenpairs
 
 func newLanczos[T Float](e Eigen, op Operator) *lanczos[T] {
 	l := &lanczos[T]{Eigen: e, op: op, basis: newBasis[T](op.Size(), e.Seed), worst: math.Inf(1)}
-	l.width = parallel.Chunks(e.Count, l.lanes)
+	l.width, l.slack = parallel.Chunks(e.Count, l.lanes), min(1e-5, e.Tolerance/20)
 	columns := l.width * l.lanes
 	blocks := max(5, min(20, 96/columns))
 	if l.rows > 1<<17 { // Long columns make a deep basis cost more than the steps it saves.

@@ -14,9 +14,6 @@ type number interface {
 	Float | int | int32 | int64
 }
 
-// Make is parallel.Make.
-func Make[T any](n int) []T { return parallel.Make[T](n) }
-
 func sizeOf[T any]() int {
 	var zero T
 	return int(unsafe.Sizeof(zero))
@@ -24,7 +21,7 @@ func sizeOf[T any]() int {
 
 // Constant is a vector of n equal values.
 func Constant(n int, value float64) []float64 {
-	v := Make[float64](n)
+	v := parallel.Make[float64](n)
 	parallel.For(n, streamGrain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			v[i] = value
@@ -38,7 +35,7 @@ func convert[To, From number](from []From) []To {
 	if from == nil {
 		return nil
 	}
-	to := Make[To](len(from))
+	to := parallel.Make[To](len(from))
 	parallel.For(len(from), streamGrain, func(lo, hi int) {
 		for i, v := range from[lo:hi] {
 			to[lo+i] = To(v)
@@ -62,7 +59,7 @@ func borrow[T Float](s *scratch, n int) (values []T, release func()) {
 	}
 	s.Unlock()
 	if need := n*sizeOf[T]()/8 + 1; len(words) < need {
-		words = Make[float64](need)
+		words = parallel.Make[float64](need)
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&words[0])), n), func() {
 		s.Lock()

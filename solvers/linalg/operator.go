@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
 )
 
 // Lanes is the number of columns in a panel: a Size by Lanes matrix of float32,
@@ -105,7 +106,7 @@ func FromSymmetric(m mat.Symmetric) Operator {
 
 // Degrees is the row sums of op: the weighted degrees, for a network's operator.
 func Degrees(op Operator) []float64 {
-	degrees := Make[float64](op.Size())
+	degrees := parallel.Make[float64](op.Size())
 	op.Apply(degrees, Constant(op.Size(), 1))
 	return degrees
 }

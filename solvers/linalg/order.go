@@ -68,7 +68,7 @@ func LocalNumbers(n *network.Network) []int32 {
 			order = breadthFirst(m, order, node, visits, 1, nil)
 		}
 	}
-	numbers := Make[int32](n.Nodes)
+	numbers := parallel.Make[int32](n.Nodes)
 	parallel.For(n.Nodes, streamGrain, func(lo, hi int) {
 		for i, node := range order[lo:hi] {
 			numbers[node] = int32(lo + i)

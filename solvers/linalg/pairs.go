@@ -57,8 +57,8 @@ func pairMatrix(nodes int, layer *network.Layer, way direction) *network.Matrix 
 		}
 	})
 	m := &network.Matrix{Offsets: place(cursors)}
-	if m.Columns = Make[int32](int(m.Offsets[nodes])); layer.Weights != nil {
-		m.Values = Make[float64](len(m.Columns))
+	if m.Columns = parallel.Make[int32](int(m.Offsets[nodes])); layer.Weights != nil {
+		m.Values = parallel.Make[float64](len(m.Columns))
 	}
 	eachRun(func(cursor []int64, first int32, lo, hi int) {
 		ends, columns, values := layer.Members[2*lo:2*hi], m.Columns, m.Values

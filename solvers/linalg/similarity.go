@@ -55,12 +55,12 @@ func similarity(n *network.Network) *network.Matrix {
 			}
 		})
 	}
-	w := &network.Matrix{Offsets: Make[int64](n.Nodes + 1)}
+	w := &network.Matrix{Offsets: parallel.Make[int64](n.Nodes + 1)}
 	eachRow(func(m *rowMerger, row int) { w.Offsets[row+1] = m.count(row) })
 	for row := range n.Nodes {
 		w.Offsets[row+1] += w.Offsets[row]
 	}
-	w.Columns, w.Values = Make[int32](int(w.Offsets[n.Nodes])), Make[float64](int(w.Offsets[n.Nodes]))
+	w.Columns, w.Values = parallel.Make[int32](int(w.Offsets[n.Nodes])), parallel.Make[float64](int(w.Offsets[n.Nodes]))
 	eachRow(func(m *rowMerger, row int) {
 		columns, values := w.Row(row)
 		m.fill(row, columns, values)
@@ -80,7 +80,7 @@ type rowMerger struct {
 }
 
 func newRowMerger(index *incidence, nodes int) *rowMerger {
-	return &rowMerger{index, Make[int32](nodes), Make[float64](nodes), make([]uint64, nodes>>6+1), make([]uint64, nodes>>12+1)}
+	return &rowMerger{index, parallel.Make[int32](nodes), parallel.Make[float64](nodes), make([]uint64, nodes>>6+1), make([]uint64, nodes>>12+1)}
 }
 
 // count is the number of entries in a row.

@@ -41,16 +41,17 @@ type Sweep[T Float] struct {
 // Run makes the updates from lo up to hi in turn, and gives the sum of the squared moves.
 func (s *Sweep[T]) Run(lo, hi int, momentum float64) float64 {
 	drag := momentum / (1 + momentum)
-	kernels := [...]func([]float32, []float32, []float32, []uint64, []int64, int, float32) float32{
+	kernels := [...]func([]float32, []float32, []float32, []uint64, []int64, int, int, float32) float32{
 		1: sweep8AVX2, 2: sweep16AVX2, 3: sweep24AVX2, 4: sweep32AVX2, 6: sweep48AVX2, 8: sweep64AVX2,
 	}
 	vectors := s.Width / Lanes
 	if !useAVX2 || sizeOf[T]() != 4 || lo == hi || vectors >= len(kernels) || kernels[vectors] == nil {
 		return float64(s.runPortable(lo, hi, T(drag)))
 	}
+	far := prefetchDistance(s.Source[:len(s.Source)/4], len(s.Couplings)-int(s.Offsets[hi]))
 	couplings := unsafe.Slice((*uint64)(unsafe.Pointer(&s.Couplings[0])), len(s.Couplings))
 	return float64(kernels[vectors](view[float32](s.Block), view[float32](s.Source), view[float32](s.Lengths[lo:hi]),
-		couplings, s.Offsets[lo:hi+1], s.FirstSum, float32(drag)))
+		couplings, s.Offsets[lo:hi+1], s.FirstSum, far, float32(drag)))
 }
 
 func (s *Sweep[T]) runPortable(lo, hi int, drag T) (moved T) {

@@ -5,22 +5,22 @@
 package linalg
 
 //go:noescape
-func sweep8AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32
+func sweep8AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
 
 //go:noescape
-func sweep16AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32
+func sweep16AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
 
 //go:noescape
-func sweep24AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32
+func sweep24AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
 
 //go:noescape
-func sweep32AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32
+func sweep32AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
 
 //go:noescape
-func sweep48AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32
+func sweep48AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
 
 //go:noescape
-func sweep64AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32
+func sweep64AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
 
 //go:noescape
 func recentreAVX2(total []float64, block []float32, mobility []float32, shift []float32)

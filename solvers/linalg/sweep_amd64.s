@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func sweep8AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32
-// Requires: AVX, FMA3, SSE
-TEXT ·sweep8AVX2(SB), NOSPLIT, $0-140
+// func sweep8AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
+// Requires: AVX, FMA3, MMX+, SSE
+TEXT ·sweep8AVX2(SB), NOSPLIT, $0-148
 	MOVQ         source_base+24(FP), AX
 	MOVQ         block_base+0(FP), BX
 	MOVQ         lengths_base+48(FP), SI
@@ -14,7 +14,7 @@ TEXT ·sweep8AVX2(SB), NOSPLIT, $0-140
 	MOVQ         couplings_base+72(FP), R8
 	MOVQ         offsets_base+96(FP), R9
 	MOVQ         firstSum+120(FP), R10
-	VBROADCASTSS drag+128(FP), Y0
+	VBROADCASTSS drag+136(FP), Y0
 	VXORPS       Y1, Y1, Y1
 
 update:
@@ -27,9 +27,23 @@ update:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	LEAQ   -32(DX), R12
-	CMPQ   CX, R12
-	JA     rest
+	MOVQ   far+128(FP), R12
+	TESTQ  R12, R12
+	JZ     near
+	LEAQ   -8(CX), R12
+
+far:
+	MOVL       384(R12), R13
+	IMUL3Q     $0x00000020, R13, R13
+	PREFETCHT1 (AX)(R13*1)
+	ADDQ       $0x08, R12
+	CMPQ       R12, DX
+	JB         far
+
+near:
+	LEAQ -32(DX), R12
+	CMPQ CX, R12
+	JA   rest
 
 group:
 	MOVL         (CX), R13
@@ -117,13 +131,13 @@ done:
 	VADDPS     Y0, Y1, Y1
 	VPERMILPS  $0xb1, Y1, Y0
 	VADDPS     Y0, Y1, Y1
-	MOVSS      X1, ret+136(FP)
+	MOVSS      X1, ret+144(FP)
 	VZEROUPPER
 	RET
 
-// func sweep16AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32
-// Requires: AVX, FMA3, SSE
-TEXT ·sweep16AVX2(SB), NOSPLIT, $0-140
+// func sweep16AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
+// Requires: AVX, FMA3, MMX+, SSE
+TEXT ·sweep16AVX2(SB), NOSPLIT, $0-148
 	MOVQ         source_base+24(FP), AX
 	MOVQ         block_base+0(FP), BX
 	MOVQ         lengths_base+48(FP), SI
@@ -131,7 +145,7 @@ TEXT ·sweep16AVX2(SB), NOSPLIT, $0-140
 	MOVQ         couplings_base+72(FP), R8
 	MOVQ         offsets_base+96(FP), R9
 	MOVQ         firstSum+120(FP), R10
-	VBROADCASTSS drag+128(FP), Y0
+	VBROADCASTSS drag+136(FP), Y0
 	VXORPS       Y1, Y1, Y1
 
 update:
@@ -144,9 +158,23 @@ update:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	LEAQ   -16(DX), R12
-	CMPQ   CX, R12
-	JA     rest
+	MOVQ   far+128(FP), R12
+	TESTQ  R12, R12
+	JZ     near
+	LEAQ   -8(CX), R12
+
+far:
+	MOVL       384(R12), R13
+	IMUL3Q     $0x00000040, R13, R13
+	PREFETCHT1 (AX)(R13*1)
+	ADDQ       $0x08, R12
+	CMPQ       R12, DX
+	JB         far
+
+near:
+	LEAQ -16(DX), R12
+	CMPQ CX, R12
+	JA   rest
 
 group:
 	MOVL         (CX), R13
@@ -239,13 +267,13 @@ done:
 	VADDPS     Y0, Y1, Y1
 	VPERMILPS  $0xb1, Y1, Y0
 	VADDPS     Y0, Y1, Y1
-	MOVSS      X1, ret+136(FP)
+	MOVSS      X1, ret+144(FP)
 	VZEROUPPER
 	RET
 
-// func sweep24AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32
-// Requires: AVX, FMA3, SSE
-TEXT ·sweep24AVX2(SB), NOSPLIT, $0-140
+// func sweep24AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
+// Requires: AVX, FMA3, MMX+, SSE
+TEXT ·sweep24AVX2(SB), NOSPLIT, $0-148
 	MOVQ         source_base+24(FP), AX
 	MOVQ         block_base+0(FP), BX
 	MOVQ         lengths_base+48(FP), SI
@@ -253,7 +281,7 @@ TEXT ·sweep24AVX2(SB), NOSPLIT, $0-140
 	MOVQ         couplings_base+72(FP), R8
 	MOVQ         offsets_base+96(FP), R9
 	MOVQ         firstSum+120(FP), R10
-	VBROADCASTSS drag+128(FP), Y0
+	VBROADCASTSS drag+136(FP), Y0
 	VXORPS       Y1, Y1, Y1
 
 update:
@@ -268,9 +296,24 @@ update:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	LEAQ   -16(DX), R12
-	CMPQ   CX, R12
-	JA     rest
+	MOVQ   far+128(FP), R12
+	TESTQ  R12, R12
+	JZ     near
+	LEAQ   -8(CX), R12
+
+far:
+	MOVL       384(R12), R13
+	IMUL3Q     $0x00000060, R13, R13
+	PREFETCHT1 (AX)(R13*1)
+	PREFETCHT1 64(AX)(R13*1)
+	ADDQ       $0x08, R12
+	CMPQ       R12, DX
+	JB         far
+
+near:
+	LEAQ -16(DX), R12
+	CMPQ CX, R12
+	JA   rest
 
 group:
 	MOVL         (CX), R13
@@ -378,13 +421,13 @@ done:
 	VADDPS     Y0, Y1, Y1
 	VPERMILPS  $0xb1, Y1, Y0
 	VADDPS     Y0, Y1, Y1
-	MOVSS      X1, ret+136(FP)
+	MOVSS      X1, ret+144(FP)
 	VZEROUPPER
 	RET
 
-// func sweep32AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32
-// Requires: AVX, FMA3, SSE
-TEXT ·sweep32AVX2(SB), NOSPLIT, $0-140
+// func sweep32AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
+// Requires: AVX, FMA3, MMX+, SSE
+TEXT ·sweep32AVX2(SB), NOSPLIT, $0-148
 	MOVQ         source_base+24(FP), AX
 	MOVQ         block_base+0(FP), BX
 	MOVQ         lengths_base+48(FP), SI
@@ -392,7 +435,7 @@ TEXT ·sweep32AVX2(SB), NOSPLIT, $0-140
 	MOVQ         couplings_base+72(FP), R8
 	MOVQ         offsets_base+96(FP), R9
 	MOVQ         firstSum+120(FP), R10
-	VBROADCASTSS drag+128(FP), Y0
+	VBROADCASTSS drag+136(FP), Y0
 	VXORPS       Y1, Y1, Y1
 
 update:
@@ -409,9 +452,24 @@ update:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	LEAQ   -16(DX), R12
-	CMPQ   CX, R12
-	JA     rest
+	MOVQ   far+128(FP), R12
+	TESTQ  R12, R12
+	JZ     near
+	LEAQ   -8(CX), R12
+
+far:
+	MOVL       384(R12), R13
+	IMUL3Q     $0x00000080, R13, R13
+	PREFETCHT1 (AX)(R13*1)
+	PREFETCHT1 64(AX)(R13*1)
+	ADDQ       $0x08, R12
+	CMPQ       R12, DX
+	JB         far
+
+near:
+	LEAQ -16(DX), R12
+	CMPQ CX, R12
+	JA   rest
 
 group:
 	MOVL         (CX), R13
@@ -534,13 +592,13 @@ done:
 	VADDPS     Y0, Y1, Y1
 	VPERMILPS  $0xb1, Y1, Y0
 	VADDPS     Y0, Y1, Y1
-	MOVSS      X1, ret+136(FP)
+	MOVSS      X1, ret+144(FP)
 	VZEROUPPER
 	RET
 
-// func sweep48AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32
-// Requires: AVX, FMA3, SSE
-TEXT ·sweep48AVX2(SB), NOSPLIT, $0-140
+// func sweep48AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
+// Requires: AVX, FMA3, MMX+, SSE
+TEXT ·sweep48AVX2(SB), NOSPLIT, $0-148
 	MOVQ         source_base+24(FP), AX
 	MOVQ         block_base+0(FP), BX
 	MOVQ         lengths_base+48(FP), SI
@@ -548,7 +606,7 @@ TEXT ·sweep48AVX2(SB), NOSPLIT, $0-140
 	MOVQ         couplings_base+72(FP), R8
 	MOVQ         offsets_base+96(FP), R9
 	MOVQ         firstSum+120(FP), R10
-	VBROADCASTSS drag+128(FP), Y0
+	VBROADCASTSS drag+136(FP), Y0
 	VXORPS       Y1, Y1, Y1
 
 update:
@@ -563,9 +621,25 @@ update:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	LEAQ   -16(DX), R12
-	CMPQ   CX, R12
-	JA     rest
+	MOVQ   far+128(FP), R12
+	TESTQ  R12, R12
+	JZ     near
+	LEAQ   -8(CX), R12
+
+far:
+	MOVL       384(R12), R13
+	IMUL3Q     $0x000000c0, R13, R13
+	PREFETCHT1 (AX)(R13*1)
+	PREFETCHT1 64(AX)(R13*1)
+	PREFETCHT1 128(AX)(R13*1)
+	ADDQ       $0x08, R12
+	CMPQ       R12, DX
+	JB         far
+
+near:
+	LEAQ -16(DX), R12
+	CMPQ CX, R12
+	JA   rest
 
 group:
 	MOVL         (CX), R13
@@ -712,13 +786,13 @@ done:
 	VADDPS     Y0, Y1, Y1
 	VPERMILPS  $0xb1, Y1, Y0
 	VADDPS     Y0, Y1, Y1
-	MOVSS      X1, ret+136(FP)
+	MOVSS      X1, ret+144(FP)
 	VZEROUPPER
 	RET
 
-// func sweep64AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32
-// Requires: AVX, FMA3, SSE
-TEXT ·sweep64AVX2(SB), NOSPLIT, $0-140
+// func sweep64AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
+// Requires: AVX, FMA3, MMX+, SSE
+TEXT ·sweep64AVX2(SB), NOSPLIT, $0-148
 	MOVQ         source_base+24(FP), AX
 	MOVQ         block_base+0(FP), BX
 	MOVQ         lengths_base+48(FP), SI
@@ -726,7 +800,7 @@ TEXT ·sweep64AVX2(SB), NOSPLIT, $0-140
 	MOVQ         couplings_base+72(FP), R8
 	MOVQ         offsets_base+96(FP), R9
 	MOVQ         firstSum+120(FP), R10
-	VBROADCASTSS drag+128(FP), Y0
+	VBROADCASTSS drag+136(FP), Y0
 	VXORPS       Y1, Y1, Y1
 
 update:
@@ -743,9 +817,26 @@ update:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	LEAQ   -16(DX), R12
-	CMPQ   CX, R12
-	JA     rest
+	MOVQ   far+128(FP), R12
+	TESTQ  R12, R12
+	JZ     near
+	LEAQ   -8(CX), R12
+
+far:
+	MOVL       384(R12), R13
+	IMUL3Q     $0x00000100, R13, R13
+	PREFETCHT1 (AX)(R13*1)
+	PREFETCHT1 64(AX)(R13*1)
+	PREFETCHT1 128(AX)(R13*1)
+	PREFETCHT1 192(AX)(R13*1)
+	ADDQ       $0x08, R12
+	CMPQ       R12, DX
+	JB         far
+
+near:
+	LEAQ -16(DX), R12
+	CMPQ CX, R12
+	JA   rest
 
 group:
 	MOVL         (CX), R13
@@ -920,7 +1011,7 @@ done:
 	VADDPS     Y0, Y1, Y1
 	VPERMILPS  $0xb1, Y1, Y0
 	VADDPS     Y0, Y1, Y1
-	MOVSS      X1, ret+136(FP)
+	MOVSS      X1, ret+144(FP)
 	VZEROUPPER
 	RET
 

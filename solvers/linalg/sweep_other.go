@@ -4,27 +4,27 @@
 
 package linalg
 
-func sweep8AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32 {
+func sweep8AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32 {
 	panic("no assembly")
 }
 
-func sweep16AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32 {
+func sweep16AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32 {
 	panic("no assembly")
 }
 
-func sweep24AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32 {
+func sweep24AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32 {
 	panic("no assembly")
 }
 
-func sweep32AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32 {
+func sweep32AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32 {
 	panic("no assembly")
 }
 
-func sweep48AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32 {
+func sweep48AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32 {
 	panic("no assembly")
 }
 
-func sweep64AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32 {
+func sweep64AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32 {
 	panic("no assembly")
 }
 

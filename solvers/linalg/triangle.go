@@ -43,7 +43,7 @@ func ForVectors(n *network.Network) Operator {
 	layer, edges := &n.Layers[0], n.Edges()
 	t := &triangle{nodes: n.Nodes, formed: sync.OnceValue(func() Operator { return FromNetwork(n) })}
 	t.parts = make([]trianglePart, min(16, edges/(triangleDegree/2*n.Nodes))&^1)
-	columns := Make[int32](edges)
+	columns := parallel.Make[int32](edges)
 	parallel.Each(len(t.parts), func(_, k int) {
 		lo, hi := edges*k/len(t.parts), edges*(k+1)/len(t.parts)
 		t.parts[k].takePairs(layer.Members[2*lo:2*hi], columns[lo:hi])

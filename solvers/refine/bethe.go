@@ -93,7 +93,7 @@ func (m *model) temperature(bonds []float64) float64 {
 // hessian is D^-1/2 J D^-1/2, less what the degrees explain of each channel, and the diagonal of D^-1/2.
 func (m *model) hessian(bonds []float64) (linalg.Operator, []float64) {
 	t := m.temperature(bonds)
-	values, sums := linalg.Make[float64](len(m.others)), make([]float64, len(m.runs))
+	values, sums := parallel.Make[float64](len(m.others)), make([]float64, len(m.runs))
 	scale := make([]float64, m.nodes())
 	parallel.For(m.nodes(), nodeGrain, func(lo, hi int) {
 		for node := int32(lo); node < int32(hi); node++ {

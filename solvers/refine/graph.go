@@ -5,7 +5,6 @@ import (
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
-	"github.com/coterie/coterie/solvers/linalg"
 )
 
 // A graph is a model's attracting channels added into one. Its nodes may stand
@@ -30,7 +29,7 @@ func (m *model) flatten(bonds []float64) *graph {
 	g := &graph{rows: m.rows, volumes: make([]float64, m.nodes()), inner: make([]float64, m.nodes())}
 	scaled := slices.ContainsFunc(factors, func(f float64) bool { return f != 0 && f != 1 })
 	if scaled {
-		g.weights = linalg.Make[float32](len(m.others))
+		g.weights = parallel.Make[float32](len(m.others))
 	}
 	g.volume = parallel.Sum(m.nodes(), nodeGrain, func(lo, hi int) (sum float64) {
 		for node := int32(lo); node < int32(hi); node++ {
@@ -87,7 +86,7 @@ func (g *graph) contract(labels network.Labels, k int) *graph {
 		pieces[task] = piece
 	})
 	accumulate(coarse.offsets)
-	coarse.others, coarse.weights = linalg.Make[int32](int(coarse.offsets[k])), linalg.Make[float32](int(coarse.offsets[k]))
+	coarse.others, coarse.weights = parallel.Make[int32](int(coarse.offsets[k])), parallel.Make[float32](int(coarse.offsets[k]))
 	parallel.Each(len(pieces), func(_, task int) {
 		copy(coarse.others[coarse.offsets[task*grain]:], pieces[task].others)
 		copy(coarse.weights[coarse.offsets[task*grain]:], pieces[task].weights)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
-	"github.com/coterie/coterie/solvers/linalg"
 )
 
 // A Layout keeps one network as it is laid out for moving nodes, which takes as long
@@ -37,7 +36,7 @@ func newModel(n *network.Network) *model {
 		n = n.Undirected()
 	}
 	sources := sourcesOf(n)
-	m := &model{rows: rows{offsets: linalg.Make[int64](n.Nodes + 1)}, firstRun: linalg.Make[int64](n.Nodes + 1)}
+	m := &model{rows: rows{offsets: parallel.Make[int64](n.Nodes + 1)}, firstRun: parallel.Make[int64](n.Nodes + 1)}
 	weighted, weights := false, make([][]float32, len(sources))
 	for c, s := range sources {
 		m.channels, weights[c] = append(m.channels, s.channel), s.weights()
@@ -45,7 +44,7 @@ func newModel(n *network.Network) *model {
 		weighted = weighted || s.sampled() || m.uneven
 	}
 	// Writes at random are what takes the time, so each thread reads all edges and keeps to its own rows.
-	cursors, grain := linalg.Make[cursor](n.Nodes), max(1, parallel.Chunks(n.Nodes, parallel.Workers(n.Edges()>>15)))
+	cursors, grain := parallel.Make[cursor](n.Nodes), max(1, parallel.Chunks(n.Nodes, parallel.Workers(n.Edges()>>15)))
 	parallel.For(n.Nodes, grain, func(lo, hi int) {
 		for c := range sources {
 			sources[c].countInto(cursors, int32(c), int32(lo), int32(hi))
@@ -67,9 +66,9 @@ func newModel(n *network.Network) *model {
 }
 
 func (m *model) allocate(weighted bool) {
-	m.others, m.runs = linalg.Make[int32](int(m.offsets[m.nodes()])), linalg.Make[run](int(m.firstRun[m.nodes()]))
+	m.others, m.runs = parallel.Make[int32](int(m.offsets[m.nodes()])), parallel.Make[run](int(m.firstRun[m.nodes()]))
 	if weighted {
-		m.weights = linalg.Make[float32](len(m.others))
+		m.weights = parallel.Make[float32](len(m.others))
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/framework/parallel"
-	"github.com/coterie/coterie/solvers/linalg"
 )
 
 // only is the model without the edges of the channels whose bond is 0. It keeps all channels, and their measures.
@@ -40,8 +39,8 @@ func (m *model) without(left []bool) *model {
 
 // restricted is a copy of the model with only some of its runs.
 func (m *model) restricted(keeps func(node int, r *run) bool) *model {
-	part := &model{channels: m.channels, slots: m.slots, uneven: m.uneven, firstRun: linalg.Make[int64](m.nodes() + 1)}
-	part.offsets = linalg.Make[int64](m.nodes() + 1)
+	part := &model{channels: m.channels, slots: m.slots, uneven: m.uneven, firstRun: parallel.Make[int64](m.nodes() + 1)}
+	part.offsets = parallel.Make[int64](m.nodes() + 1)
 	part.active = int(parallel.Sum(m.nodes(), 4*nodeGrain, func(lo, hi int) (active float64) {
 		for node := lo; node < hi; node++ {
 			for _, r := range m.spans(int32(node)) {

@@ -35,10 +35,7 @@ func (p Params) Choice(in framework.EmbeddingInput, rule dimension.Rule) (dimens
 
 // Report tells the host how the embedding came about, and gives its points.
 func (p Params) Report(in framework.EmbeddingInput, e *ase.Embedding) *framework.Points {
-	dim := e.Dim
-	if e.Halves {
-		dim /= 2
-	}
+	dim := e.Width()
 	in.Record("spectrum", e.Scree[:min(len(e.Scree), shownValues)])
 	in.Record("noise_edge", e.NoiseEdge)
 	if !p.Dim.Given {

@@ -12,6 +12,7 @@ func init() {
 	families["gather"] = func() {
 		gather(vectorRows)
 		gather(panelRows)
+		prefetch()
 	}
 }
 
@@ -57,7 +58,7 @@ func gather(k rowKind) {
 			stride(fmt.Sprint(label, entries), at, end, entries, func() {
 				for i := range entries {
 					if prefetch {
-						PREFETCHT0(element(src, k.index(element(ahead, at, 4).Offset(4*i)), 8))
+						PREFETCHT1(element(src, k.index(element(ahead, at, 4).Offset(4*i)), 8))
 					}
 					row := element(src, k.index(element(columns, at, 4).Offset(4*i)), 8)
 					if weight := k.register(); weighted {
@@ -90,4 +91,22 @@ func gather(k rowKind) {
 	loop("ones", false, false)
 	Label("done")
 	finish()
+}
+
+// prefetch fetches the rows of so many bytes that the indices name.
+func prefetch() {
+	kernel("prefetchAVX2", "func(rows []byte, bytes int, indices []int32)")
+	rows, bytes, indices, at := base("rows"), integer("bytes"), base("indices"), counter()
+	stride("rows", at, length("indices"), 1, func() {
+		row, end := GP64(), GP64()
+		MOVL(element(indices, at, 4), row.As32())
+		IMULQ(bytes, row)
+		LEAQ(Mem{Base: row, Index: bytes, Scale: 1}, end)
+		Label("line")
+		PREFETCHT1(element(rows, row, 1))
+		ADDQ(U8(64), row)
+		CMPQ(row, end)
+		JB(LabelRef("line"))
+	})
+	RET()
 }

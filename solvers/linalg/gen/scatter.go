@@ -52,8 +52,8 @@ func scatterSmall(k rowKind) {
 		Label(label + "Edge")
 		for i := 1; prefetch && i < size; i++ {
 			node := k.index(element(members, ahead, 4).Offset(4 * i))
-			PREFETCHT0(element(src, node, 8))
-			PREFETCHT0(element(dst, node, 8))
+			PREFETCHT1(element(src, node, 8))
+			PREFETCHT1(element(dst, node, 8))
 		}
 		weight, others := k.nextWeight(weights, step), k.register()
 		var nodes []Register
@@ -126,8 +126,8 @@ func scatterAny(k rowKind) {
 	MOVQ(start, at)
 	stride("sum", at, end, 1, func() {
 		later := k.index(element(ahead, at, 4))
-		PREFETCHT0(element(src, later, 8))
-		PREFETCHT0(element(dst, later, 8))
+		PREFETCHT1(element(src, later, 8))
+		PREFETCHT1(element(dst, later, 8))
 		k.add(element(src, k.index(element(members, at, 4)), 8), sum, sum)
 	})
 	stride("spread", start, end, 1, func() {

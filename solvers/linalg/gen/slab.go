@@ -7,7 +7,7 @@ import (
 )
 
 // streamAhead is how many bytes ahead a panel is prefetched. Chunks are too short for the processor to notice the stream.
-const streamAhead = 2048
+const streamAhead = 4096
 
 func init() {
 	families["slab"] = func() {
@@ -21,7 +21,7 @@ func panelInner() {
 	inner, a, b, at, sums := base("inner"), base("a"), base("b"), counter(), zeros(8, YMM)
 	stride("rows", at, length("a"), 8, func() {
 		row := YMM()
-		PREFETCHT0(element(a, at, 4).Offset(streamAhead))
+		PREFETCHT1(element(a, at, 4).Offset(streamAhead))
 		VMOVUPS(element(b, at, 4), row)
 		for i, sum := range sums {
 			v := YMM()
@@ -56,7 +56,7 @@ func panelMix() {
 			var sums []VecVirtual
 			for r := range together {
 				if r%2 == 0 {
-					PREFETCHT0(element(src, at, 4).Offset(streamAhead + 32*r))
+					PREFETCHT1(element(src, at, 4).Offset(streamAhead + 32*r))
 				}
 				sums = append(sums, YMM())
 				VMOVUPS(element(dst, at, 4).Offset(32*r), sums[r])

@@ -25,7 +25,7 @@ type sweeper struct {
 
 func sweepKernel(width int) {
 	kernel(fmt.Sprintf("sweep%dAVX2", width),
-		"func(block, source, lengths []float32, couplings []uint64, offsets []int64, firstSum int, drag float32) float32")
+		"func(block, source, lengths []float32, couplings []uint64, offsets []int64, firstSum, far int, drag float32) float32")
 	s := sweeper{width / 8, base("source"), GP64(), GP64()}
 	block, lengths, updates := base("block"), base("lengths"), length("lengths")
 	couplings, offsets, firstSum := base("couplings"), base("offsets"), integer("firstSum")
@@ -67,6 +67,7 @@ func (s sweeper) gather() []VecVirtual {
 	for len(sums) < unroll && (len(sums)+1)*s.vectors <= 8 {
 		sums = append(sums, zeros(s.vectors, YMM))
 	}
+	s.prefetch()
 	last := GP64()
 	LEAQ(Mem{Base: s.end, Disp: -8 * unroll}, last)
 	CMPQ(s.at, last)
@@ -91,6 +92,28 @@ func (s sweeper) gather() []VecVirtual {
 	JMP(LabelRef("rest"))
 	Label("gathered")
 	return sums[0]
+}
+
+// sweepAhead is how many couplings ahead rows are prefetched, at most linalg's farAhead.
+const sweepAhead = 48
+
+// prefetch fetches as many rows as this update has, sweepAhead couplings on, unless far is 0.
+func (s sweeper) prefetch() {
+	at := integer("far")
+	TESTQ(at, at)
+	JZ(LabelRef("near"))
+	LEAQ(Mem{Base: s.at, Disp: -8}, at)
+	Label("far")
+	index := GP64()
+	MOVL(Mem{Base: at, Disp: 8 * sweepAhead}, index.As32())
+	row := s.row(index)
+	for offset := 0; offset < 32*s.vectors; offset += 64 {
+		PREFETCHT1(row.Offset(offset))
+	}
+	ADDQ(Imm(8), at)
+	CMPQ(at, s.end)
+	JB(LabelRef("far"))
+	Label("near")
 }
 
 // pull adds one coupling to the sum, and gives the place of its row.
