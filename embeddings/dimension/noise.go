@@ -112,7 +112,19 @@ func (m *moments) addEntries(sums [][2]float64, layer *network.Layer, end int) {
 
 // addHyperedges adds the variances of independent edges that are each unlikely.
 func (m *moments) addHyperedges(variances []float64, layer *network.Layer) {
-	for e := range layer.Edges() {
+	if len(layer.Members) < max(1<<17, 2*len(variances)) {
+		m.third += m.addEdgeRange(variances, layer, 0, layer.Edges())
+		return
+	}
+	halves := [2][]float64{variances, parallel.Make[float64](len(variances))}
+	m.third += parallel.Sum(2, 1, func(half, _ int) float64 {
+		return m.addEdgeRange(halves[half], layer, layer.Edges()*half/2, layer.Edges()*(half+1)/2)
+	})
+	floats.Add(variances, halves[1])
+}
+
+func (m *moments) addEdgeRange(variances []float64, layer *network.Layer, lo, hi int) (third float64) {
+	for e := lo; e < hi; e++ {
 		edge, weight := layer.Edge(e), layer.Weight(e)/m.weightUnit
 		var one, two, three float64 // sums of products of so many distinct squared scales
 		for _, node := range edge {
@@ -123,8 +135,9 @@ func (m *moments) addHyperedges(variances []float64, layer *network.Layer) {
 			square := m.scale[node] * m.scale[node]
 			variances[node] += weight * weight * square * (one - square)
 		}
-		m.third += 6 * math.Abs(weight*weight*weight) * three
+		third += 6 * math.Abs(weight*weight*weight) * three
 	}
+	return third
 }
 
 // edge is the end of the spectrum of noise whose entry (i, j) has the variance

@@ -18,9 +18,9 @@ func prefetchDistance[T Float](src []T, spare int) int {
 // second-level cache, which has room for several times as many misses as the first.
 const farAhead = 120
 
-// PrefetchAfter starts to fetch the rows of a large array that will be read a little after those
+// prefetchAfter starts to fetch the rows of a large array that will be read a little after those
 // that indices name, if reading goes on through the array of which indices is a part.
-func PrefetchAfter[T any](rows []T, width int, indices []int32) {
+func prefetchAfter[T any](rows []T, width int, indices []int32) {
 	const ahead = farAhead / 3
 	if useAVX2 && len(rows)*sizeOf[T]() > cachedBytes && cap(indices) >= len(indices)+ahead {
 		prefetchAVX2(network.BytesOf(rows), width*sizeOf[T](), indices[ahead:len(indices)+ahead])

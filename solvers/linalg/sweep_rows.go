@@ -15,7 +15,7 @@ func MulRows(dst Dense[float64], m *network.Matrix, src Dense[float64]) (done in
 		data, step := src.Data, src.RowStep
 		for row := cuts[task]; row < cuts[task+1]; row++ {
 			columns, values := m.Row(row)
-			PrefetchAfter(data, step, columns)
+			prefetchAfter(data, step, columns)
 			for k := 0; k < done; k += Lanes {
 				var a, b, c, d, e, f, g, h float64
 				for at, w := range values[:len(columns)] {

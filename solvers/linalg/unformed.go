@@ -24,8 +24,8 @@ func Unformed(n *network.Network) Operator {
 	for i := range n.Layers {
 		incidences += len(n.Layers[i].Members)
 	}
-	// A part must repay the clearing and summing of its array.
-	worthwhile := min(16, max(1, incidences/max(entryGrain, 8*n.Nodes)))
+	// A part must repay the clearing and summing of its array. The second, which any machine can use, need not do so as well.
+	worthwhile := min(16, max(1, incidences/max(entryGrain, 8*n.Nodes), min(2, incidences/max(entryGrain, 2*n.Nodes))))
 	parts := 1 << (bits.Len(uint(worthwhile)) - 1)
 	return &unformed{nodes: n.Nodes, parts: splitEdges(n.Layers, parts)}
 }

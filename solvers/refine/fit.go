@@ -7,7 +7,6 @@ import (
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
-	"github.com/coterie/coterie/solvers/linalg"
 )
 
 // A family says how many rates the model has.
@@ -179,7 +178,6 @@ func (t *tally) add(m *model, labels network.Labels, node int32) {
 		t.shares[cell] += share
 		t.grains[cell] += share * share
 		observed, others := t.observed[int(own)*m.slots+c.slot:], m.others[at:at+int64(r.length)]
-		linalg.PrefetchAfter(labels, 1, others)
 		if c.size == 2 && m.weights == nil {
 			same := float64(countLabel(labels, others, own))
 			observed[0] += same / 2

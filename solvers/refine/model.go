@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/framework/parallel"
-	"github.com/coterie/coterie/solvers/linalg"
 )
 
 const nodeGrain = 2048
@@ -171,7 +170,6 @@ func (m *model) residual(index int32) float64 {
 	scale, second := 1/(c.volume*(1-c.grain)), c.grain*c.volume*c.volume
 	return scale*scale*(second*second-fourth) + parallel.Sum(m.nodes(), nodeGrain, func(lo, hi int) (sum float64) {
 		for node := int32(lo); node < int32(hi); node++ {
-			linalg.PrefetchAfter(degrees, 1, m.neighbours(node))
 			for at, r := range m.spans(node) {
 				for e := at; r.channel == index && e < at+int64(r.length); e++ {
 					sum += m.weight(e) * (m.weight(e) - 2*scale*r.degree*degrees[m.others[e]])

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/framework/network"
-	"github.com/coterie/coterie/solvers/linalg"
 )
 
 // everyChoice is the number of communities up to which a node weighs all of
@@ -133,7 +132,6 @@ func (m *likelyMoves) gather(node int32, l *links) {
 			}
 			continue
 		}
-		linalg.PrefetchAfter(m.current, 1, others)
 		if c.size == 2 {
 			for e, other := range others {
 				label := m.current[other]

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/framework/parallel"
-	"github.com/coterie/coterie/solvers/linalg"
 )
 
 // links adds up a node's ties to each community.
@@ -33,7 +32,6 @@ func (l *links) add(community int32, weight float64) {
 func (l *links) addAll(nodes []int32, weights []float32, labels []int32) {
 	l.labels = slices.Grow(l.labels[:0], len(nodes))[:len(nodes)]
 	found, sums, count := l.labels, l.sums, len(l.touched)
-	linalg.PrefetchAfter(labels, 1, nodes)
 	for i, node := range nodes {
 		found[i] = labels[node]
 	}
