@@ -88,15 +88,24 @@ func (s *sample) blend(c, nodes int, seen float64, draw []float64) (own, drawn f
 // The correction for size errs by about the share of noise that it adds, and very
 // many points would detect that error. Simulation puts the harmless number at 1
 // over its square. Points beyond 16 times the other side's add next to nothing.
-func usable(pair [2]*sample, side int) int {
-	smaller, larger := pair[0], pair[1]
-	if smaller.rows() > larger.rows() {
-		smaller, larger = larger, smaller
+func (f frame) usable(pair [2]*sample, side int) int {
+	big := 1
+	if pair[0].rows() > pair[1].rows() {
+		big = 0
 	}
-	added := larger.noiseAt(0, smaller.rows()) - larger.columns[0].noise
+	smaller, larger := pair[1-big], pair[big]
+	// A column's part in the points' squared length is its eigenvalue.
+	var added, length float64
+	for _, a := range f {
+		if c := a.columns[big]; c != absent && !a.filler {
+			column := larger.columns[c]
+			added += column.size * (min(larger.noiseAt(c, smaller.rows()), 1) - min(column.noise, 1))
+			length += column.size
+		}
+	}
 	share := 1.0
 	if added > 0 {
-		share = min(1, max(1500, 1/(added*added))/float64(smaller.rows()))
+		share = min(1, max(1500, length*length/(added*added))/float64(smaller.rows()))
 	}
 	return int(math.Round(share * float64(min(pair[side].rows(), 16*max(smaller.rows(), 100)))))
 }

@@ -57,7 +57,7 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 	take := func(side int) *network.Points {
 		rows := pair[side].order
 		if !t.Uncorrected {
-			rows = rows[:usable(pair, side)]
+			rows = rows[:f.usable(pair, side)]
 		}
 		return f.points(pair, side, rows, !t.Uncorrected)
 	}
