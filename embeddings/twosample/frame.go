@@ -79,6 +79,20 @@ func (f frame) indefinite() bool {
 	return has(1) && has(-1)
 }
 
+// noisiest is the largest share of noise in a column that was taken for its signal.
+// Near the edge of the noise, a column's signal varies from network to network as a whole.
+// Shuffled points show none of that, so their law's far tail is too light by about this share.
+func (f frame) noisiest(pair [2]*sample) (share float64) {
+	for _, a := range f {
+		for side, c := range a.columns {
+			if c != absent && !a.filler {
+				share = max(share, min(pair[side].columns[c].noise, 1))
+			}
+		}
+	}
+	return share
+}
+
 func columnAt(columns []int, place int) int {
 	if place < len(columns) {
 		return columns[place]

@@ -45,6 +45,11 @@ func lawOf(matrix []float64, n int, factor float64) law {
 	return law{scale: factor * top, freedom: squares / (top * top)}
 }
 
+// stretched is the law whose χ² term is larger by a factor.
+func (l law) stretched(factor float64) law {
+	return law{mean: l.mean + (factor-1)*l.scale*l.freedom, scale: factor * l.scale, freedom: l.freedom}
+}
+
 // above is the value that the law exceeds with probability tail.
 func (l law) above(tail float64) float64 {
 	return l.mean + l.scale*(2*mathext.GammaIncRegCompInv(l.freedom/2, tail)-l.freedom)

@@ -72,6 +72,7 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 	y = turn.Apply(y)
 
 	v := t.measure(ctx, f, x, y, cmp.Or(t.Bandwidth, bandwidthOf(typical, x.Dim)), resamples, seed)
+	v.null = v.null.stretched(1 + f.noisiest(pair))
 	v.turn, v.dim = aligned.widen(turn, pair), len(f)
 	return v, nil
 }

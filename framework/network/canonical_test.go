@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -130,5 +131,20 @@ func BenchmarkCanonicalize(b *testing.B) {
 		}
 		b.StartTimer()
 		(&Layer{Size: 3, Members: members}).Canonicalize(nodes)
+	}
+}
+
+func TestSortedKeysAgreeWithAStableSort(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	for _, count := range []int{0, 1, 300, 70_000} {
+		given, want := make([]uint64, count), make([]uint64, count)
+		for i := range given {
+			given[i], want[i] = rng.Uint64N(40)<<(6*rng.UintN(10)), uint64(i)
+		}
+		slices.SortStableFunc(want, func(a, b uint64) int { return cmp.Compare(given[a], given[b]) })
+		keys, items := SortedKeys(count, func(i int) uint64 { return given[i] })
+		if !slices.Equal(items, want) || !slices.Equal(keys, slices.Sorted(slices.Values(given))) {
+			t.Errorf("%d keys are out of order", count)
+		}
 	}
 }

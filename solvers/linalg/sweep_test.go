@@ -25,9 +25,14 @@ func sweepKernels(rng *rand.Rand) []float32 {
 		}
 		s.Offsets = append(s.Offsets, int64(len(s.Couplings)))
 	}
+	source := s.Source
+	if rng.IntN(10) == 0 { // Kernels prefetch from a large source, while more couplings follow.
+		s.Source = append(slices.Clone(source), make([]float32, 2*cachedBytes)...)
+		s.Couplings = append(s.Couplings, make([]Coupling[float32], farAhead)...)
+	}
 	moved := s.Run(0, 5, 0.3) + s.Run(5, nodes, 0.1)
 	total := Recentre(s.Block, s.Lengths, gaussian[float32](rng, s.Width))
-	return slices.Concat(s.Block, s.Source, s.Lengths, convert[float32](total), []float32{float32(moved / 1000)})
+	return slices.Concat(s.Block, s.Source[:len(source)], s.Lengths, convert[float32](total), []float32{float32(moved / 1000)})
 }
 
 func TestSweepKernelsAgreeWithTheirTwins(t *testing.T) { assertTwins(t, "sweep", sweepKernels) }

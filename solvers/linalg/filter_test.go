@@ -1,0 +1,92 @@
+package linalg
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coterie/coterie/framework/network"
+)
+
+// gridOf joins each node of a rectangle to its neighbours. The node at a place is numbers[place].
+func gridOf(rows, columns int, numbers []int) *network.Network {
+	var ends []int32
+	for at := range rows * columns {
+		if (at+1)%columns > 0 {
+			ends = append(ends, int32(numbers[at]), int32(numbers[at+1]))
+		}
+		if at+columns < rows*columns {
+			ends = append(ends, int32(numbers[at]), int32(numbers[at+columns]))
+		}
+	}
+	return network.Graph(rows*columns, ends, nil).Canonical()
+}
+
+func TestEigenSeparatesTheCrowdedEndsOfAGrid(t *testing.T) {
+	const rows, columns = 110, 130
+	var all []float64
+	for i := 1.0; i <= rows; i++ {
+		for j := 1.0; j <= columns; j++ {
+			all = append(all, 2*math.Cos(math.Pi*i/(rows+1))+2*math.Cos(math.Pi*j/(columns+1)))
+		}
+	}
+	op := FromNetwork(gridOf(rows, columns, rand.New(rand.NewPCG(1, 2)).Perm(rows*columns)))
+	for _, e := range []Eigen{{Count: 8}, {Count: 6, End: Smallest}, {Count: 8, End: LargestMagnitude}, {Count: 2, Tolerance: 1e-9}} {
+		pairs, err := e.Solve(t.Context(), op)
+		if err != nil || !pairs.Converged {
+			t.Fatalf("%+v: error %v, residuals %v", e, err, pairs.Residuals)
+		}
+		product := make([]float64, rows*columns)
+		for i, want := range pick(all, e.End.order(all)[:e.Count]) {
+			vector := pairs.Vectors.Column(i)
+			op.Apply(product, vector)
+			Axpy(product, -pairs.Values[i], vector)
+			if residual := floats.Norm(product, 2); math.Abs(e.End.score(pairs.Values[i])-e.End.score(want)) > 1e-5 || residual > 6e-5 {
+				t.Errorf("%+v: value %d is %v with residual %g, want %v", e, i, pairs.Values[i], residual, want)
+			}
+		}
+	}
+}
+
+func TestAFilterIsTheChebyshevPolynomial(t *testing.T) {
+	// A single edge of weight x has the eigenvector (1, 1) with the value x.
+	values := []float64{-0.9, -0.2, 0.4, 1.1, 1.6}
+	op := FromNetwork(graphOf(2*len(values), func(i, j int) float64 { return when(i/2 == j/2, values[i/2]) }))
+	for _, f := range []*filter{{0, 1.5, 5}, {0.3, 1.25, 9}, {-0.1, -1.4, 13}} {
+		var want []float64
+		for _, value := range values {
+			x := (value - f.centre) / f.radius
+			term := math.Cos(float64(f.degree) * math.Acos(x))
+			if math.Abs(x) > 1 {
+				term = math.Copysign(math.Cosh(float64(f.degree)*math.Acosh(math.Abs(x))), x)
+			}
+			want = append(want, term, term)
+		}
+		got := make([]float64, len(want))
+		applyFilter(f, op, &scratch{}, got, Constant(len(want), 1))
+		assertClose(t, "filtered", got, want, 1e-10)
+	}
+}
+
+func TestOnlyAScatteredMeshIsRenumbered(t *testing.T) {
+	const side = 270
+	rng := rand.New(rand.NewPCG(3, 4))
+	mesh := gridOf(side, side, rng.Perm(side*side))
+	numbers := LocalNumbers(mesh)
+	if len(slices.Compact(slices.Sorted(slices.Values(numbers)))) != mesh.Nodes {
+		t.Fatal("the numbers are no permutation")
+	}
+	local := mesh.Renumbered(numbers, mesh.Nodes)
+	for edge := range slices.Chunk(local.Layers[0].Members, 2) {
+		if edge[1]-edge[0] > 4*side {
+			t.Fatalf("nodes %v are joined", edge)
+		}
+	}
+	random := (&network.Network{Nodes: mesh.Nodes, Layers: []network.Layer{randomLayer(rng, mesh.Nodes, 5*mesh.Nodes, 2, false)}}).Canonical()
+	if local.Edges() != mesh.Edges() || LocalNumbers(local) != nil || LocalNumbers(random) != nil {
+		t.Error("edges were lost, or a network with nothing to gain was renumbered")
+	}
+}
