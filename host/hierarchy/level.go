@@ -2,7 +2,6 @@ package hierarchy
 
 import (
 	"context"
-	"encoding/json"
 	"math"
 	"slices"
 
@@ -52,16 +51,10 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 // aboveNoise counts the eigenvalues that are clear of the noise edge, in the last step that records both.
 func aboveNoise(steps []result.Step) int {
 	for _, step := range slices.Backward(steps) {
-		var spectrum []float64
-		if edge, ok := framework.Number(step.Facts["noise_edge"]); ok && decode(step.Facts["spectrum"], &spectrum) {
+		spectrum := result.As[[]float64](step.Facts["spectrum"])
+		if edge, ok := framework.Number(step.Facts["noise_edge"]); ok && spectrum != nil {
 			return len(slices.DeleteFunc(spectrum, func(value float64) bool { return math.Abs(value) <= clearOfNoise*edge }))
 		}
 	}
 	return 0
-}
-
-// decode reads a component's fact into a typed value, and reports whether it fits.
-func decode(fact, into any) bool {
-	text, err := json.Marshal(fact)
-	return err == nil && json.Unmarshal(text, into) == nil
 }

@@ -132,7 +132,7 @@ func (s *search) record(p *part, step result.Step) {
 
 // dendrogramOf reads a component's fact. It is nil unless that is a tree of so many leaves.
 func dendrogramOf(fact any, leaves int) (merges []result.Merge) {
-	if !decode(fact, &merges) || len(merges) != leaves-1 {
+	if merges = result.As[[]result.Merge](fact); len(merges) != leaves-1 {
 		return nil
 	}
 	joined := make([]bool, 2*leaves)

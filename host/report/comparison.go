@@ -59,7 +59,7 @@ func (p *page) addComparison(r *result.Result, c *compared) {
 		pValues:  c.matrixOf(count, func(pair result.Pair) *float64 { return pair.PValue }),
 		adjusted: c.matrixOf(count, func(pair result.Pair) *float64 { return pair.Adjusted }),
 
-		dendrogram: factAs[[]result.Merge](r.Fact("dendrogram")),
+		dendrogram: result.As[[]result.Merge](r.Fact("dendrogram")),
 	}
 	for _, network := range r.Networks[:count] {
 		all.names = append(all.names, network.Name)

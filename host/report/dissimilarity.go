@@ -12,9 +12,6 @@ import (
 	"github.com/coterie/coterie/host/result"
 )
 
-// significance is the level at which a heat map stars an adjusted p-value.
-const significance = 0.05
-
 // pairs is the comparison of some networks, pair by pair. All but names and s may be nil.
 type pairs struct {
 	names                         []string
@@ -60,7 +57,7 @@ func (p pairs) figure(name, title string) figure {
 	h.columns = h.rows
 	caption := "Darker pairs differ more."
 	if p.adjusted != nil && n <= maxAnnotated {
-		caption += fmt.Sprintf(" Each cell has its p-value, adjusted for the number of pairs, with a star at %g or below.", significance)
+		caption += fmt.Sprintf(" Each cell has its p-value, adjusted for the number of pairs, with a star at %g or below.", result.TestLevel)
 	}
 	h.text = func(cell int) string {
 		switch i, j := order[cell/n], order[cell%n]; {
@@ -68,7 +65,7 @@ func (p pairs) figure(name, title string) figure {
 			return ""
 		case p.adjusted == nil:
 			return strconv.FormatFloat(p.s[i][j], 'g', 2, 64)
-		case p.adjusted[i][j] <= significance:
+		case p.adjusted[i][j] <= result.TestLevel:
 			return strconv.FormatFloat(p.adjusted[i][j], 'g', 1, 64) + "*"
 		default:
 			return strconv.FormatFloat(p.adjusted[i][j], 'g', 2, 64)

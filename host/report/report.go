@@ -91,10 +91,10 @@ func pageOf(r *result.Result, drawn *picture) *page {
 	if r.Partition != nil && r.Communities > 1 && r.Tree == nil {
 		p.Figures = append(p.Figures, sizesFigure(r.Partition))
 	}
-	if spectrum := factAs[[]float64](r.Fact("spectrum")); len(spectrum) > 0 && r.Partition != nil && drawn.Overview == nil {
+	if spectrum := result.As[[]float64](r.Fact("spectrum")); len(spectrum) > 0 && r.Partition != nil && drawn.Overview == nil {
 		p.Figures = append(p.Figures, spectrumFigure(spectrum, r.Communities, fmt.Sprintf("k = %d", r.Communities)))
 	} else if len(spectrum) > 0 && r.Task == result.Embedded {
-		kept := max(1, factAs[int](r.Steps[len(r.Steps)-1].Chosen["dim"]), min(r.Dim, len(spectrum)))
+		kept := max(1, result.As[int](r.Steps[len(r.Steps)-1].Chosen["dim"]), min(r.Dim, len(spectrum)))
 		p.Figures = append(p.Figures, spectrumFigure(spectrum, kept, fmt.Sprintf("dimension %d", kept)))
 	}
 	for _, step := range slices.Backward(r.Steps) {
@@ -119,15 +119,6 @@ func pageOf(r *result.Result, drawn *picture) *page {
 		p.Appendix = append(p.Appendix, stepsTable(r.Steps))
 	}
 	return p
-}
-
-// factAs is a component's JSON value as a T, or the zero T if it is something else.
-func factAs[T any](fact any) T {
-	var value, zero T
-	if text, err := json.Marshal(fact); err != nil || json.Unmarshal(text, &value) != nil {
-		return zero
-	}
-	return value
 }
 
 func stepsTable(steps []result.Step) table {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -102,7 +103,7 @@ func methodGlyph(method int) draw.GlyphStyle {
 func addEstimates(p *plot.Plot, method int, means, lows, highs plotter.XYs, joined bool) {
 	if joined {
 		for _, curve := range []plotter.XYs{means, lows, highs} {
-			slices.SortFunc(curve, func(a, b plotter.XY) int { return int(math.Copysign(1, a.X-b.X)) })
+			slices.SortFunc(curve, func(a, b plotter.XY) int { return cmp.Compare(a.X, b.X) })
 		}
 		slices.Reverse(highs)
 		p.Add(&plotter.Polygon{XYs: []plotter.XYs{slices.Concat(lows, highs)}, Color: translucent(hue(method), 45)},

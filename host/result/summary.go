@@ -2,6 +2,8 @@
 package result
 
 import (
+	"encoding/json"
+
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/host/formats"
@@ -163,4 +165,13 @@ func (s *Summary) Fact(name string) any {
 		}
 	}
 	return nil
+}
+
+// As is a component's JSON value as a T, or the zero T if it is something else.
+func As[T any](fact any) T {
+	var value, zero T
+	if text, err := json.Marshal(fact); err != nil || json.Unmarshal(text, &value) != nil {
+		return zero
+	}
+	return value
 }
