@@ -12,3 +12,6 @@ func gatherPanelAVX2(dst []float32, src []float32, offsets []int64, columns []in
 
 //go:noescape
 func prefetchAVX2(rows []byte, bytes int, indices []int32)
+
+//go:noescape
+func exchangeAVX2(cells [][2]float64, x float64, columns []int32) float64

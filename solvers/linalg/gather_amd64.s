@@ -540,3 +540,96 @@ line:
 
 rowsDone:
 	RET
+
+// func exchangeAVX2(cells [][2]float64, x float64, columns []int32) float64
+// Requires: AVX, SSE2
+TEXT ·exchangeAVX2(SB), NOSPLIT, $0-64
+	MOVQ      cells_base+0(FP), AX
+	MOVQ      columns_base+32(FP), CX
+	XORQ      DX, DX
+	VXORPS    X1, X1, X1
+	VXORPS    X2, X2, X2
+	VXORPS    X3, X3, X3
+	VXORPS    X4, X4, X4
+	MOVSD     x+24(FP), X0
+	VUNPCKLPD X0, X1, X0
+	MOVQ      columns_len+40(FP), BX
+	LEAQ      -8(BX), SI
+	CMPQ      DX, SI
+	JG        cells8Done
+
+cells8:
+	MOVL    (CX)(DX*4), DI
+	ADDQ    DI, DI
+	VMOVUPD (AX)(DI*8), X5
+	VADDSD  X5, X1, X1
+	VADDPD  X0, X5, X5
+	VMOVUPD X5, (AX)(DI*8)
+	MOVL    4(CX)(DX*4), DI
+	ADDQ    DI, DI
+	VMOVUPD (AX)(DI*8), X5
+	VADDSD  X5, X2, X2
+	VADDPD  X0, X5, X5
+	VMOVUPD X5, (AX)(DI*8)
+	MOVL    8(CX)(DX*4), DI
+	ADDQ    DI, DI
+	VMOVUPD (AX)(DI*8), X5
+	VADDSD  X5, X3, X3
+	VADDPD  X0, X5, X5
+	VMOVUPD X5, (AX)(DI*8)
+	MOVL    12(CX)(DX*4), DI
+	ADDQ    DI, DI
+	VMOVUPD (AX)(DI*8), X5
+	VADDSD  X5, X4, X4
+	VADDPD  X0, X5, X5
+	VMOVUPD X5, (AX)(DI*8)
+	MOVL    16(CX)(DX*4), DI
+	ADDQ    DI, DI
+	VMOVUPD (AX)(DI*8), X5
+	VADDSD  X5, X1, X1
+	VADDPD  X0, X5, X5
+	VMOVUPD X5, (AX)(DI*8)
+	MOVL    20(CX)(DX*4), DI
+	ADDQ    DI, DI
+	VMOVUPD (AX)(DI*8), X5
+	VADDSD  X5, X2, X2
+	VADDPD  X0, X5, X5
+	VMOVUPD X5, (AX)(DI*8)
+	MOVL    24(CX)(DX*4), DI
+	ADDQ    DI, DI
+	VMOVUPD (AX)(DI*8), X5
+	VADDSD  X5, X3, X3
+	VADDPD  X0, X5, X5
+	VMOVUPD X5, (AX)(DI*8)
+	MOVL    28(CX)(DX*4), DI
+	ADDQ    DI, DI
+	VMOVUPD (AX)(DI*8), X5
+	VADDSD  X5, X4, X4
+	VADDPD  X0, X5, X5
+	VMOVUPD X5, (AX)(DI*8)
+	ADDQ    $+8, DX
+	CMPQ    DX, SI
+	JLE     cells8
+
+cells8Done:
+	LEAQ -1(BX), BX
+	CMPQ DX, BX
+	JG   cells1Done
+
+cells1:
+	MOVL    (CX)(DX*4), SI
+	ADDQ    SI, SI
+	VMOVUPD (AX)(SI*8), X5
+	VADDSD  X5, X1, X1
+	VADDPD  X0, X5, X5
+	VMOVUPD X5, (AX)(SI*8)
+	ADDQ    $+1, DX
+	CMPQ    DX, BX
+	JLE     cells1
+
+cells1Done:
+	VADDSD X2, X1, X1
+	VADDSD X3, X1, X1
+	VADDSD X4, X1, X1
+	MOVSD  X1, ret+56(FP)
+	RET

@@ -15,3 +15,7 @@ func gatherPanelAVX2(dst []float32, src []float32, offsets []int64, columns []in
 func prefetchAVX2(rows []byte, bytes int, indices []int32) {
 	panic("no assembly")
 }
+
+func exchangeAVX2(cells [][2]float64, x float64, columns []int32) float64 {
+	panic("no assembly")
+}

@@ -89,3 +89,20 @@ func TestDenseKernelsAgreeWithTheirTwins(t *testing.T) {
 		return slices.Concat(strip, a, y)
 	})
 }
+
+func TestExchangeAgreesWithItsTwin(t *testing.T) {
+	assertTwins(t, "exchange", func(rng *rand.Rand) []float64 {
+		cells, columns := make([][2]float64, 30), make([]int32, rng.IntN(40))
+		for i := range cells {
+			cells[i] = [2]float64(gaussian[float64](rng, 2))
+		}
+		for i := range columns {
+			columns[i] = rng.Int32N(30)
+		}
+		all := []float64{exchange(cells, rng.NormFloat64(), columns)}
+		for _, cell := range cells {
+			all = append(all, cell[:]...)
+		}
+		return all
+	})
+}

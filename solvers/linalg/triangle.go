@@ -126,19 +126,15 @@ func (p *trianglePart) add(cells [][2]float64) {
 }
 
 // exchange adds x to the sum of each listed cell, and gives the total of their values.
-func exchange(cells [][2]float64, x float64, columns []int32) float64 {
-	var even, odd float64
-	for ; len(columns) >= 2; columns = columns[2:] {
-		a, b := &cells[columns[0]], &cells[columns[1]]
-		even, odd = even+a[0], odd+b[0]
-		a[1] += x
-		b[1] += x
+func exchange(cells [][2]float64, x float64, columns []int32) (total float64) {
+	if useAVX2 {
+		return exchangeAVX2(cells, x, columns)
 	}
 	for _, column := range columns {
-		even += cells[column][0]
+		total += cells[column][0]
 		cells[column][1] += x
 	}
-	return even + odd
+	return total
 }
 
 func exchangeWeighted(cells [][2]float64, x float64, columns []int32, weights []float64) (total float64) {

@@ -13,6 +13,7 @@ func init() {
 		gather(vectorRows)
 		gather(panelRows)
 		prefetch()
+		exchange()
 	}
 }
 
@@ -108,5 +109,32 @@ func prefetch() {
 		CMPQ(row, end)
 		JB(LabelRef("line"))
 	})
+	RET()
+}
+
+// exchange treats a cell's value and sum as one register, to which it adds (0, x).
+func exchange() {
+	kernel("exchangeAVX2", "func(cells [][2]float64, x float64, columns []int32) float64")
+	cells, columns, at, step, totals := base("cells"), base("columns"), counter(), XMM(), zeros(4, XMM)
+	Load(Param("x"), step)
+	VUNPCKLPD(step, totals[0], step)
+	end := length("columns")
+	for _, entries := range []int{8, 1} {
+		stride(fmt.Sprint("cells", entries), at, end, entries, func() {
+			for i := range entries {
+				place, cell := GP64(), XMM()
+				MOVL(element(columns, at, 4).Offset(4*i), place.As32())
+				ADDQ(place, place)
+				VMOVUPD(element(cells, place, 8), cell)
+				VADDSD(cell, totals[i%4], totals[i%4])
+				VADDPD(step, cell, cell)
+				VMOVUPD(cell, element(cells, place, 8))
+			}
+		})
+	}
+	for _, total := range totals[1:] {
+		VADDSD(total, totals[0], totals[0])
+	}
+	Store(totals[0], ReturnIndex(0))
 	RET()
 }
