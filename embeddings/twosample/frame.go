@@ -79,15 +79,20 @@ func (f frame) indefinite() bool {
 	return has(1) && has(-1)
 }
 
-// noisiest is the largest share of noise in a column that was taken for its signal.
-// Near the edge of the noise, a column's signal varies from network to network as a whole.
-// Shuffled points show none of that, so their law's far tail is too light by about this share.
+// noisiest is the largest share of noise on an axis that was taken for its signal, in the sample
+// that shows it best. Near the edge of the noise, that signal varies from network to network as a
+// whole. Shuffled points show none of this, so their law's far tail is too light by about the share.
 func (f frame) noisiest(pair [2]*sample) (share float64) {
+	nodes := min(pair[0].rows(), pair[1].rows())
 	for _, a := range f {
+		least := 1.0
 		for side, c := range a.columns {
-			if c != absent && !a.filler {
-				share = max(share, min(pair[side].columns[c].noise, 1))
+			if c != absent {
+				least = min(least, pair[side].noiseAt(c, nodes))
 			}
+		}
+		if !a.filler {
+			share = max(share, least)
 		}
 	}
 	return share
