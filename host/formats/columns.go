@@ -38,7 +38,7 @@ func (c *collector) readColumns(table columnar, from row) (done bool) {
 	if c.weight != none {
 		p.Weights = parallel.Make[float64](rows)
 	}
-	if err := guarded(func() error { done = table.fillPairs(p); return nil }); err != nil || !done {
+	if err := guarded(func() error { done = table.fillPairs(p); return nil }); err != nil || !done || network.FirstNotFinite(p.Weights) >= 0 {
 		return false
 	}
 	*c.set.in(nil, false), c.nodes = edgeList{Layer: p.Layer, edges: rows}, p.names
@@ -87,14 +87,10 @@ func (p *pairColumns) textCodes(codes []int32, column int, text []byte, offsets 
 	return p.settle(codes, queue), true
 }
 
-// finiteWeights appends values as weights.
-func finiteWeights[T int32 | int64 | float32 | float64](weights []float64, values []T) (_ []float64, ok bool) {
+func appendWeights[T int32 | int64 | float32 | float64](weights []float64, values []T) []float64 {
 	weights = slices.Grow(weights, len(values))
 	for _, value := range values {
-		if value-value != 0 {
-			return nil, false
-		}
 		weights = append(weights, float64(value))
 	}
-	return weights, true
+	return weights
 }

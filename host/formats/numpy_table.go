@@ -60,10 +60,9 @@ func (a *ndarray) fillPairs(p *pairColumns) bool {
 		for i := range count {
 			if ends[2*i], ends[2*i+1] = values[i*down], values[i*down+across]; width == 3 {
 				p.Weights[lo+i] = values[i*down+2*across]
-				failures += 0 * p.Weights[lo+i] // NaN unless the weight is finite
 			}
 		}
 		_, whole := numberCodes(p, p.Members[2*lo:2*lo], ends[:2*count])
-		return failures + float64(flag(!whole))
+		return float64(flag(!whole))
 	}) == 0
 }

@@ -91,13 +91,13 @@ func (c *parquetColumn) weights(weights []float64, values encoding.Values) (_ []
 	switch kind := values.Kind(); {
 	case c.wraps(values):
 	case kind == encoding.Int32:
-		return finiteWeights(weights, values.Int32())
+		return appendWeights(weights, values.Int32()), true
 	case kind == encoding.Int64:
-		return finiteWeights(weights, values.Int64())
+		return appendWeights(weights, values.Int64()), true
 	case kind == encoding.Float:
-		return finiteWeights(weights, values.Float())
+		return appendWeights(weights, values.Float()), true
 	case kind == encoding.Double:
-		return finiteWeights(weights, values.Double())
+		return appendWeights(weights, values.Double()), true
 	}
 	return nil, false
 }
