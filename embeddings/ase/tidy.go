@@ -70,20 +70,17 @@ func clearOtherComponents(n *network.Network, vectors linalg.Dense[float64]) {
 // which no renaming of nodes changes. A symmetric column gets its first large entry positive.
 func signs(vectors linalg.Dense[float64]) []float64 {
 	dim := vectors.Cols
-	parts := linalg.NewDense[float64](parallel.Chunks(vectors.Rows, rowGrain), 2*dim)
-	parallel.For(vectors.Rows, rowGrain, func(lo, hi int) {
-		sums := make([]float64, 2*dim)
+	sums := parallel.Sums(vectors.Rows, rowGrain, 2*dim, func(lo, hi int, sums []float64) {
 		for i := lo; i < hi; i++ {
 			for j, v := range vectors.Row(i) {
 				sums[2*j] += v * v * v
 				sums[2*j+1] += math.Abs(v * v * v)
 			}
 		}
-		copy(parts.Row(lo/rowGrain), sums)
 	})
 	signs := make([]float64, dim)
 	for j := range signs {
-		skew, size := floats.Sum(parts.Column(2*j)), floats.Sum(parts.Column(2*j+1))
+		skew, size := sums[2*j], sums[2*j+1]
 		if math.Abs(skew) < 1e-4*size {
 			column := vectors.Column(j)
 			large := 0.4 * floats.Norm(column, math.Inf(1))

@@ -42,3 +42,17 @@ func Sum(n, grain int, part func(lo, hi int) float64) float64 {
 	}
 	return total
 }
+
+// Sums is Sum for width values at once. Part adds to sums, which start at zero.
+func Sums(n, grain, width int, part func(lo, hi int, sums []float64)) []float64 {
+	const line = 8 // A gap of one cache line keeps threads off each other's.
+	parts := make([]float64, max(1, Chunks(n, grain))*(width+line))
+	For(n, grain, func(lo, hi int) { part(lo, hi, parts[lo/grain*(width+line):][:width:width]) })
+	total := parts[:width:width]
+	for at := width + line; at < len(parts); at += width + line {
+		for i, sum := range parts[at : at+width] {
+			total[i] += sum
+		}
+	}
+	return total
+}

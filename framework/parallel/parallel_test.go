@@ -60,3 +60,27 @@ func TestEachRaisesAPanicInItsCaller(t *testing.T) {
 		}
 	})
 }
+
+func TestSumsAgreeWithSumColumnByColumn(t *testing.T) {
+	term := func(i, column int) float64 { return 1 / float64(1+i+column) }
+	for _, n := range []int{0, 1, 1000} {
+		sums := Sums(n, 7, 3, func(lo, hi int, sums []float64) {
+			for i := lo; i < hi; i++ {
+				for column := range sums {
+					sums[column] += term(i, column)
+				}
+			}
+		})
+		for column := range 3 {
+			want := Sum(n, 7, func(lo, hi int) (sum float64) {
+				for i := lo; i < hi; i++ {
+					sum += term(i, column)
+				}
+				return sum
+			})
+			if sums[column] != want {
+				t.Errorf("%d items, column %d: got %v, want %v", n, column, sums[column], want)
+			}
+		}
+	}
+}

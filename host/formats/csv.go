@@ -68,7 +68,7 @@ func writeRows(w io.Writer, header []byte, rows, cells int, format func(to []byt
 	if _, err := w.Write(header); err != nil {
 		return err
 	}
-	grain := max(1, 1<<15/max(1, cells))
+	grain := max(1, min(1<<15/max(1, cells), rows/8+1<<10/max(1, cells)))
 	texts := make([][]byte, 4*runtime.GOMAXPROCS(0))
 	for first := 0; first < rows; first += grain * len(texts) {
 		count := min(rows-first, grain*len(texts))

@@ -44,14 +44,14 @@ func Of(n *network.Network, labels network.Labels) Quality {
 	for group, f := range flows {
 		for sign, factor := range [2]float64{positive: 1, negative: -1} {
 			if own := f[sign].volume(); own > 0 {
-				q.Modularity += factor * (f[sign].inside - own*(own/volume[sign])) / total
-				q.Cut += factor * f[sign].leaving / 2
+				q.Modularity += factor * (f[sign][inside] - own*(own/volume[sign])) / total
+				q.Cut += factor * f[sign][leaving] / 2
 			}
 		}
 		if own := f[positive].volume() + f[negative].volume(); own > 0 && group < communities {
 			measured++
-			if leaving := f[positive].leaving + f[negative].leaving; leaving > 0 {
-				q.Conductance += leaving / max(leaving, min(own, total-own))
+			if cut := f[positive][leaving] + f[negative][leaving]; cut > 0 {
+				q.Conductance += cut / max(cut, min(own, total-own))
 			}
 		}
 	}
@@ -68,9 +68,11 @@ func weightUnit(n *network.Network) float64 {
 }
 
 // A flow sums the rows of W of one group, within it and beyond it.
-type flow struct{ inside, leaving float64 }
+type flow [2]float64
 
-func (f flow) volume() float64 { return f.inside + f.leaving }
+const leaving, inside = 0, 1
+
+func (f flow) volume() float64 { return f[inside] + f[leaving] }
 
 // A signedFlow keeps the edges of each sign apart.
 type signedFlow [2]flow
@@ -90,43 +92,46 @@ func flowsOf(n *network.Network, labels network.Labels, groups int, unit float64
 		counts := make([]int32, groups)
 		for i := range n.Layers {
 			layer := &n.Layers[i]
-			addEdges(parts[task], counts, labels, layer, layer.Edges()*task/len(parts), layer.Edges()*(task+1)/len(parts), unit)
+			if lo, hi := layer.Edges()*task/len(parts), layer.Edges()*(task+1)/len(parts); layer.Size == 2 {
+				addPairs(parts[task], labels, layer, lo, hi, unit)
+			} else {
+				addEdges(parts[task], counts, labels, layer, lo, hi, unit)
+			}
 		}
 	})
 	for _, part := range parts[1:] {
 		for group := range part {
 			for sign, f := range part[group] {
-				parts[0][group][sign].inside += f.inside
-				parts[0][group][sign].leaving += f.leaving
+				parts[0][group][sign][inside] += f[inside]
+				parts[0][group][sign][leaving] += f[leaving]
 			}
 		}
 	}
 	return parts[0]
 }
 
-// addEdges adds the edges from lo up to hi, with no branch on their labels, which a
-// processor could not foresee. It leaves counts as it finds them: all zero.
+// addPairs adds the pairs from lo up to hi, with no branch on their labels, which a processor could not foresee.
+func addPairs(flows []signedFlow, labels network.Labels, layer *network.Layer, lo, hi int, unit float64) {
+	for e, ends := lo, layer.Members[2*lo:2*hi]; len(ends) >= 2; e, ends = e+1, ends[2:] {
+		a, b, weight := labels[ends[0]], labels[ends[1]], layer.Weight(e)/unit
+		sign, place := math.Float64bits(weight)>>63, uint32((a^b)-1)>>31
+		flows[a][sign][place] += math.Abs(weight)
+		flows[b][sign][place] += math.Abs(weight)
+	}
+}
+
+// addEdges is addPairs for edges of any size. It leaves counts as it finds them: all zero.
 func addEdges(flows []signedFlow, counts []int32, labels network.Labels, layer *network.Layer, lo, hi int, unit float64) {
 	for e := lo; e < hi; e++ {
 		edge, weight := layer.Edge(e), layer.Weight(e)/unit
-		sign, weight, others := math.Float64bits(weight)>>63, math.Abs(weight), int32(len(edge)-1)
-		add := func(group, fellows int32) {
-			f := &flows[group][sign]
-			f.inside += weight * float64(fellows)
-			f.leaving += weight * float64(others-fellows)
-		}
-		if len(edge) == 2 {
-			a, b := labels[edge[0]], labels[edge[1]]
-			same := int32(uint32((a^b)-1) >> 31)
-			add(a, same)
-			add(b, same)
-			continue
-		}
+		sign, weight := math.Float64bits(weight)>>63, math.Abs(weight)
 		for _, node := range edge {
 			counts[labels[node]]++
 		}
 		for _, node := range edge {
-			add(labels[node], counts[labels[node]]-1)
+			f, fellows := &flows[labels[node]][sign], counts[labels[node]]
+			f[inside] += weight * float64(fellows-1)
+			f[leaving] += weight * float64(int32(len(edge))-fellows)
 		}
 		for _, node := range edge {
 			counts[labels[node]] = 0

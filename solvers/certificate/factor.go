@@ -158,15 +158,11 @@ func unitRows(v *network.Points) {
 
 // centre is the sum of the rows.
 func centre(v *network.Points) []float64 {
-	total, part := make([]float64, v.Dim), make([]float64, v.Dim)
-	for lo := 0; lo < v.Rows; lo += 256 {
-		clear(part)
-		for i := lo; i < min(lo+256, v.Rows); i++ {
-			floats.Add(part, v.Row(i))
+	return parallel.Sums(v.Rows, rowGrain/2, v.Dim, func(lo, hi int, total []float64) {
+		for i := lo; i < hi; i++ {
+			linalg.Axpy(total, 1, v.Row(i))
 		}
-		floats.Add(total, part)
-	}
-	return total
+	})
 }
 
 // widened is a copy with so many more columns of zeros.

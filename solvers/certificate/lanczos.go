@@ -29,8 +29,6 @@ type lanczos struct {
 	previous, current, next []float64
 	// basis holds the first vectors of the recurrence, up to its capacity.
 	basis [][]float32
-	// parts has a row of sums for each task of a pass.
-	parts []float64
 	// exhausted says that the vectors span an invariant subspace.
 	exhausted bool
 }
@@ -45,7 +43,7 @@ type product struct {
 // newLanczos starts a recurrence in dimension n that keeps its first keep vectors.
 func newLanczos(n int, p product, avoid [][]float64, keep int, random *rand.Rand) *lanczos {
 	l := &lanczos{
-		product: p, avoid: avoid, basis: make([][]float32, 0, keep), parts: make([]float64, parallel.Chunks(n, vectorGrain)*(1+len(avoid))),
+		product: p, avoid: avoid, basis: make([][]float32, 0, keep),
 		previous: parallel.Make[float64](n), current: parallel.Make[float64](n), next: parallel.Make[float64](n),
 	}
 	for i := range l.current {
@@ -65,20 +63,6 @@ func (l *lanczos) project(x []float64) {
 	}
 }
 
-// pass runs body on ranges of a vector, and adds up the sums that it sets, in the order of the ranges.
-func (l *lanczos) pass(body func(lo, hi int, sums []float64)) []float64 {
-	width := 1 + len(l.avoid)
-	if len(l.parts) == width {
-		body(0, len(l.next), l.parts)
-		return l.parts
-	}
-	parallel.For(len(l.next), vectorGrain, func(lo, hi int) { body(lo, hi, l.parts[lo/vectorGrain*width:][:width]) })
-	for at := width; at < len(l.parts); at += width {
-		floats.Add(l.parts[:width], l.parts[at:at+width])
-	}
-	return l.parts[:width]
-}
-
 // step takes one product.
 func (l *lanczos) step() {
 	var kept []float32
@@ -91,17 +75,18 @@ func (l *lanczos) step() {
 		last = l.beta[steps-1]
 	}
 	l.start(l.next, l.current)
-	alpha := l.pass(func(lo, hi int, sums []float64) {
+	alpha := parallel.Sum(len(l.next), vectorGrain, func(lo, hi int) float64 {
 		if l.finish != nil {
 			l.finish(l.next, l.current, lo, hi)
 		}
 		linalg.Axpy(l.next[lo:hi], -last, l.previous[lo:])
-		if sums[0] = linalg.Dot(l.next[lo:hi], l.current[lo:]); kept != nil {
+		if kept != nil {
 			for i, x := range l.current[lo:hi] {
 				kept[lo+i] = float32(x)
 			}
 		}
-	})[0]
+		return linalg.Dot(l.next[lo:hi], l.current[lo:])
+	})
 	beta, removed := l.orthonormalise(alpha)
 	l.alpha, l.beta = append(l.alpha, alpha), append(l.beta, beta)
 	l.exhausted = beta <= 1e-14*(math.Abs(alpha)+last+removed)
@@ -111,7 +96,7 @@ func (l *lanczos) step() {
 // orthonormalise takes alpha times the current vector from the next, and makes that a unit
 // vector in the complement. It gives its length there, and that of the part removed.
 func (l *lanczos) orthonormalise(alpha float64) (beta, removed float64) {
-	sums := l.pass(func(lo, hi int, sums []float64) {
+	sums := parallel.Sums(len(l.next), vectorGrain, 1+len(l.avoid), func(lo, hi int, sums []float64) {
 		next := l.next[lo:hi]
 		linalg.Axpy(next, -alpha, l.current[lo:])
 		sums[0] = linalg.Dot(next, next)
@@ -140,7 +125,7 @@ func (l *lanczos) orthonormalise(alpha float64) (beta, removed float64) {
 // fork is a recurrence that takes the same steps from here on, and keeps no vector.
 func (l *lanczos) fork() *lanczos {
 	return &lanczos{
-		tridiagonal: tridiagonal{slices.Clone(l.alpha), slices.Clone(l.beta)}, product: l.product, avoid: l.avoid, parts: slices.Clone(l.parts),
+		tridiagonal: tridiagonal{slices.Clone(l.alpha), slices.Clone(l.beta)}, product: l.product, avoid: l.avoid,
 		previous: slices.Clone(l.previous), current: slices.Clone(l.current), next: parallel.Make[float64](len(l.next)),
 	}
 }

@@ -1,7 +1,5 @@
 package linalg
 
-import "github.com/coterie/coterie/framework/network"
-
 // cachedBytes is the size up to which an array read at random needs no prefetching.
 const cachedBytes = 1 << 20
 
@@ -17,15 +15,6 @@ func prefetchDistance[T Float](src []T, spare int) int {
 // farAhead is a whole number of edges of 2, 3 or 4 nodes. The kernels fetch into the
 // second-level cache, which has room for several times as many misses as the first.
 const farAhead = 120
-
-// prefetchAfter starts to fetch the rows of a large array that will be read a little after those
-// that indices name, if reading goes on through the array of which indices is a part.
-func prefetchAfter[T any](rows []T, width int, indices []int32) {
-	const ahead = farAhead / 3
-	if useAVX2 && len(rows)*sizeOf[T]() > cachedBytes && cap(indices) >= len(indices)+ahead {
-		prefetchAVX2(network.BytesOf(rows), width*sizeOf[T](), indices[ahead:len(indices)+ahead])
-	}
-}
 
 // gatherVector sets dst to the product of some compressed rows with src. Nil values stand for ones.
 func gatherVector(dst, src []float64, offsets []int64, columns []int32, values []float64) {
@@ -65,5 +54,20 @@ func gatherPanel(dst, src []float32, offsets []int64, columns []int32, values []
 			s4, s5, s6, s7 = s4+v*x[4], s5+v*x[5], s6+v*x[6], s7+v*x[7]
 		}
 		*(*[Lanes]float32)(dst[row*Lanes:]) = [Lanes]float32{s0, s1, s2, s3, s4, s5, s6, s7}
+	}
+}
+
+// gatherRows is gatherVector for the first Lanes columns of two matrices with this row step. It needs values.
+func gatherRows(dst, src []float64, step int, offsets []int64, columns []int32, values []float64) {
+	if useAVX2 {
+		gatherRowsAVX2(dst, src, step, offsets, columns, values, prefetchDistance(src[:len(src)/2], len(columns)-int(offsets[len(offsets)-1])))
+		return
+	}
+	for row := range len(offsets) - 1 {
+		sum := dst[row*step:][:Lanes]
+		clear(sum)
+		for at := offsets[row]; at < offsets[row+1]; at++ {
+			Axpy(sum, values[at], src[int(columns[at])*step:])
+		}
 	}
 }

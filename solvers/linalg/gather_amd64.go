@@ -11,7 +11,7 @@ func gatherVectorAVX2(dst []float64, src []float64, offsets []int64, columns []i
 func gatherPanelAVX2(dst []float32, src []float32, offsets []int64, columns []int32, values []float32, ahead int)
 
 //go:noescape
-func prefetchAVX2(rows []byte, bytes int, indices []int32)
+func gatherRowsAVX2(dst []float64, src []float64, step int, offsets []int64, columns []int32, values []float64, ahead int)
 
 //go:noescape
 func exchangeAVX2(cells [][2]float64, x float64, columns []int32) float64

@@ -512,33 +512,82 @@ done:
 	VZEROUPPER
 	RET
 
-// func prefetchAVX2(rows []byte, bytes int, indices []int32)
-// Requires: MMX+
-TEXT ·prefetchAVX2(SB), NOSPLIT, $0-56
-	MOVQ rows_base+0(FP), AX
-	MOVQ bytes+24(FP), CX
-	MOVQ indices_base+32(FP), DX
-	XORQ BX, BX
-	MOVQ indices_len+40(FP), SI
-	LEAQ -1(SI), SI
-	CMPQ BX, SI
-	JG   rowsDone
+// func gatherRowsAVX2(dst []float64, src []float64, step int, offsets []int64, columns []int32, values []float64, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gatherRowsAVX2(SB), NOSPLIT, $0-136
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ step+48(FP), DX
+	MOVQ offsets_base+56(FP), BX
+	MOVQ columns_base+80(FP), SI
+	MOVQ values_base+104(FP), DI
+	MOVQ offsets_len+64(FP), R8
+	MOVQ ahead+128(FP), R9
+	MOVQ (BX), R10
+	LEAQ (SI)(R9*4), R9
 
-rows:
-	MOVL  (DX)(BX*4), DI
-	IMULQ CX, DI
-	LEAQ  (DI)(CX*1), R8
+row:
+	DECQ   R8
+	JZ     done
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	ADDQ   $0x08, BX
+	MOVQ   (BX), R11
+	LEAQ   -2(R11), R12
+	CMPQ   R10, R12
+	JG     entries2Done
 
-line:
-	PREFETCHT1 (AX)(DI*1)
-	ADDQ       $0x40, DI
-	CMPQ       DI, R8
-	JB         line
-	ADDQ       $+1, BX
-	CMPQ       BX, SI
-	JLE        rows
+entries2:
+	MOVL         (R9)(R10*4), R13
+	IMULQ        DX, R13
+	PREFETCHT1   (CX)(R13*8)
+	MOVL         (SI)(R10*4), R13
+	IMULQ        DX, R13
+	VBROADCASTSD (DI)(R10*8), Y4
+	VFMADD231PD  (CX)(R13*8), Y4, Y0
+	VFMADD231PD  32(CX)(R13*8), Y4, Y1
+	MOVL         4(R9)(R10*4), R13
+	IMULQ        DX, R13
+	PREFETCHT1   (CX)(R13*8)
+	MOVL         4(SI)(R10*4), R13
+	IMULQ        DX, R13
+	VBROADCASTSD 8(DI)(R10*8), Y4
+	VFMADD231PD  (CX)(R13*8), Y4, Y2
+	VFMADD231PD  32(CX)(R13*8), Y4, Y3
+	ADDQ         $+2, R10
+	CMPQ         R10, R12
+	JLE          entries2
 
-rowsDone:
+entries2Done:
+	LEAQ -1(R11), R11
+	CMPQ R10, R11
+	JG   entries1Done
+
+entries1:
+	MOVL         (R9)(R10*4), R12
+	IMULQ        DX, R12
+	PREFETCHT1   (CX)(R12*8)
+	MOVL         (SI)(R10*4), R12
+	IMULQ        DX, R12
+	VBROADCASTSD (DI)(R10*8), Y4
+	VFMADD231PD  (CX)(R12*8), Y4, Y0
+	VFMADD231PD  32(CX)(R12*8), Y4, Y1
+	ADDQ         $+1, R10
+	CMPQ         R10, R11
+	JLE          entries1
+
+entries1Done:
+	VADDPD  Y2, Y0, Y0
+	VMOVUPD Y0, (AX)
+	VADDPD  Y3, Y1, Y1
+	VMOVUPD Y1, 32(AX)
+	LEAQ    (AX)(DX*8), AX
+	JMP     row
+
+done:
+	VZEROUPPER
 	RET
 
 // func exchangeAVX2(cells [][2]float64, x float64, columns []int32) float64

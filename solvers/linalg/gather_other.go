@@ -12,7 +12,7 @@ func gatherPanelAVX2(dst []float32, src []float32, offsets []int64, columns []in
 	panic("no assembly")
 }
 
-func prefetchAVX2(rows []byte, bytes int, indices []int32) {
+func gatherRowsAVX2(dst []float64, src []float64, step int, offsets []int64, columns []int32, values []float64, ahead int) {
 	panic("no assembly")
 }
 

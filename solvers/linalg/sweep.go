@@ -4,8 +4,6 @@ import (
 	"math"
 	"unsafe"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/coterie/coterie/framework/parallel"
 )
 
@@ -100,18 +98,10 @@ func rowLength[T Float](row []T) T {
 // block, and leaves each result as a unit row and a mobility again. It gives the
 // sum of the rows. The width, len(shift), is a multiple of Lanes.
 func Recentre[T Float](block, mobility, shift []T) []float64 {
-	const grain = 4096
 	width := len(shift)
-	totals := make([]float64, width*max(1, parallel.Chunks(len(mobility), grain)))
-	parallel.For(len(mobility), grain, func(lo, hi int) {
-		total := make([]float64, width+Lanes)[:width] // The padding keeps threads off each other's cache lines.
+	return parallel.Sums(len(mobility), 4096, width, func(lo, hi int, total []float64) {
 		recentre(total, block[lo*width:hi*width], mobility[lo:hi], shift)
-		copy(totals[lo/grain*width:], total)
 	})
-	for at := width; at < len(totals); at += width {
-		floats.Add(totals[:width], totals[at:at+width])
-	}
-	return totals[:width]
 }
 
 func recentre[T Float](total []float64, block, mobility, shift []T) {

@@ -107,7 +107,7 @@ func updated[T Float](a Operator, weight float64, u []float64) func(dst, src []T
 	return func(dst, src []T) {
 		apply(a, dst, src)
 		along := components(u, src)
-		floats.Scale(weight, along[:])
+		floats.Scale(weight, along)
 		addOuter(dst, u, along)
 	}
 }
@@ -136,28 +136,27 @@ func projected[T Float](a Operator, value float64, basis [][]float64, s *scratch
 		inner, release := borrow[T](s, a.Size()*lanesOf[T]())
 		defer release()
 		copy(inner, src)
-		removed := make([][Lanes]float64, len(basis))
+		removed := make([][]float64, len(basis))
 		for i, u := range basis {
 			removed[i] = components(u, inner)
-			floats.Scale(-1, removed[i][:])
+			floats.Scale(-1, removed[i])
 			addOuter(inner, u, removed[i])
 		}
 		apply(a, dst, inner)
 		for i, u := range basis {
 			along := components(u, dst)
-			floats.AddScaled(along[:], value, removed[i][:])
-			floats.Scale(-1, along[:])
+			floats.AddScaled(along, value, removed[i])
+			floats.Scale(-1, along)
 			addOuter(dst, u, along)
 		}
 	}
 }
 
 // components is u'x for each column of x, a vector or a panel.
-func components[T Float](u []float64, x []T) (along [Lanes]float64) {
-	parts := make([][Lanes]float64, parallel.Chunks(len(u), rowGrain))
-	parallel.For(len(u), rowGrain, func(lo, hi int) {
+func components[T Float](u []float64, x []T) []float64 {
+	return parallel.Sums(len(u), rowGrain, Lanes, func(lo, hi int, along []float64) {
 		if vector, ok := any(x).([]float64); ok {
-			parts[lo/rowGrain][0] = Dot(u[lo:hi], vector[lo:hi])
+			along[0] = Dot(u[lo:hi], vector[lo:hi])
 			return
 		}
 		var a, b, c, d, e, f, g, h float64
@@ -166,16 +165,12 @@ func components[T Float](u []float64, x []T) (along [Lanes]float64) {
 			a, b, c, d = a+w*float64(v[0]), b+w*float64(v[1]), c+w*float64(v[2]), d+w*float64(v[3])
 			e, f, g, h = e+w*float64(v[4]), f+w*float64(v[5]), g+w*float64(v[6]), h+w*float64(v[7])
 		}
-		parts[lo/rowGrain] = [Lanes]float64{a, b, c, d, e, f, g, h}
+		*(*[Lanes]float64)(along) = [Lanes]float64{a, b, c, d, e, f, g, h}
 	})
-	for i := range parts {
-		floats.Add(along[:], parts[i][:])
-	}
-	return along
 }
 
 // addOuter adds u times along[j] to each column j of x, a vector or a panel.
-func addOuter[T Float](x []T, u []float64, along [Lanes]float64) {
+func addOuter[T Float](x []T, u, along []float64) {
 	parallel.For(len(u), rowGrain, func(lo, hi int) {
 		if vector, ok := any(x).([]float64); ok {
 			Axpy(vector[lo:hi], along[0], u[lo:hi])

@@ -151,10 +151,7 @@ func (c *centred) ApplyPanel(dst, src []float32) {
 
 func centre[T linalg.Float](c *centred, dst, src []T, lanes int) {
 	m := c.model
-	grain, width := max(2*nodeGrain, m.nodes()/16), len(m.channels)*lanes
-	parts := make([][]float64, parallel.Chunks(m.nodes(), grain))
-	parallel.For(m.nodes(), grain, func(lo, hi int) {
-		dots := make([]float64, width, width+8) // The spare keeps threads off each other's cache lines.
+	dots := parallel.Sums(m.nodes(), max(2*nodeGrain, m.nodes()/16), len(m.channels)*lanes, func(lo, hi int, dots []float64) {
 		for node := lo; node < hi; node++ {
 			for i := m.firstRun[node]; i < m.firstRun[node+1]; i++ {
 				dot := dots[int(m.runs[i].channel)*lanes:][:lanes]
@@ -163,12 +160,7 @@ func centre[T linalg.Float](c *centred, dst, src []T, lanes int) {
 				}
 			}
 		}
-		parts[lo/grain] = dots
 	})
-	dots := parts[0]
-	for _, part := range parts[1:] {
-		linalg.Axpy(dots, 1, part)
-	}
 	parallel.For(m.nodes(), 4*nodeGrain, func(lo, hi int) {
 		for node := lo; node < hi; node++ {
 			row := dst[node*lanes:][:lanes]

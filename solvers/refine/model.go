@@ -94,14 +94,19 @@ func groupBy(keys []int32, groups int) (first []int64, order []int32) {
 	return first, order
 }
 
-// degreeSums are a channel's sums over nodes: of degrees and their squares, of squared weights, and of 1.
-type degreeSums struct{ volume, grain, squares, present float64 }
+// A channel has these sums over nodes: of degrees and their squares, of squared weights, and of 1.
+const (
+	sumOfDegrees = iota
+	sumOfSquaredDegrees
+	sumOfSquaredWeights
+	sumOfOnes
+	sumsOfChannel
+)
 
-// sumDegrees sets the degrees of some nodes' runs.
-func (m *model) sumDegrees(lo, hi int) (sums []degreeSums, active int) {
-	sums = make([]degreeSums, len(m.channels), len(m.channels)+2) // The spare keeps threads off each other's cache lines.
+// sumDegrees sets the degrees of some nodes' runs. It adds to each channel's sums, and then to the count of nodes with an edge.
+func (m *model) sumDegrees(lo, hi int, sums []float64) {
 	for node := int32(lo); node < int32(hi); node++ {
-		active += min(1, len(m.runsOf(node)))
+		sums[len(sums)-1] += float64(min(1, len(m.runsOf(node))))
 		for at, r := range m.spans(node) {
 			sum, square, others := float64(r.length), float64(r.length), float64(m.channels[r.channel].size-1)
 			if m.weights != nil {
@@ -111,43 +116,33 @@ func (m *model) sumDegrees(lo, hi int) (sums []degreeSums, active int) {
 				}
 			}
 			r.degree = sum / others
-			sums[r.channel].add(degreeSums{r.degree, r.degree * r.degree, square / others, 1})
+			own := sums[r.channel*sumsOfChannel:][:sumsOfChannel]
+			own[sumOfDegrees] += r.degree
+			own[sumOfSquaredDegrees] += r.degree * r.degree
+			own[sumOfSquaredWeights] += square / others
+			own[sumOfOnes]++
 		}
 	}
-	return sums, active
-}
-
-func (s *degreeSums) add(more degreeSums) {
-	*s = degreeSums{s.volume + more.volume, s.grain + more.grain, s.squares + more.squares, s.present + more.present}
 }
 
 // measure finds the degrees, and from them what each channel's weights are worth.
 func (m *model) measure() {
-	grain := max(4*nodeGrain, m.nodes()/16)
-	parts := make([][]degreeSums, parallel.Chunks(m.nodes(), grain))
-	m.active = int(parallel.Sum(m.nodes(), grain, func(lo, hi int) float64 {
-		var active int
-		parts[lo/grain], active = m.sumDegrees(lo, hi)
-		return float64(active)
-	}))
-	m.slots = 0
+	all := parallel.Sums(m.nodes(), max(4*nodeGrain, m.nodes()/16), len(m.channels)*sumsOfChannel+1, m.sumDegrees)
+	m.active, m.slots = int(all[len(all)-1]), 0
 	for i := range m.channels {
-		var sums degreeSums
-		for _, part := range parts {
-			sums.add(part[i])
-		}
+		sums := all[i*sumsOfChannel:]
 		c := &m.channels[i]
 		c.slot, m.slots = m.slots, m.slots+c.slots()
-		c.volume, c.grain = sums.volume, sums.grain
+		c.volume, c.grain = sums[sumOfDegrees], sums[sumOfSquaredDegrees]
 		c.total, c.grain, c.thin = c.volume/float64(c.size), c.grain/(c.volume*c.volume), 1
 		// The two signs of one layer exclude each other, and so share their variance.
 		mixed := c.negative && i > 0 && m.channels[i-1].layer == c.layer ||
 			i+1 < len(m.channels) && m.channels[i+1].negative && m.channels[i+1].layer == c.layer
-		if c.class == 2 && !mixed && c.volume*c.grain*c.grain*c.volume > sums.squares/1000 {
+		if c.class == 2 && !mixed && c.volume*c.grain*c.grain*c.volume > sums[sumOfSquaredWeights]/1000 {
 			// Degrees fit only to within 1 in the number of nodes, which bounds what a residual can mean.
-			c.thin = min(1, max(m.residual(int32(i))/sums.squares, 1/sums.present))
+			c.thin = min(1, max(m.residual(int32(i))/sums[sumOfSquaredWeights], 1/sums[sumOfOnes]))
 		}
-		c.heft = sums.squares / c.volume
+		c.heft = sums[sumOfSquaredWeights] / c.volume
 		if c.unit = c.thin * c.heft; c.sampled() {
 			c.unit *= cycles
 		}

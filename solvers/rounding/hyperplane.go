@@ -94,23 +94,24 @@ func cutWeights(net *network.Network, sides []uint64) []float64 {
 	total := make([]float64, batch)
 	for i := range net.Layers {
 		layer := &net.Layers[i]
-		parts := make([][batch]float64, parallel.Chunks(layer.Edges(), grain))
-		parallel.For(layer.Edges(), grain, func(lo, hi int) {
+		floats.Add(total, parallel.Sums(layer.Edges(), grain, batch, func(lo, hi int, weights []float64) {
 			var t tally
 			for e := lo; e < hi; e++ {
 				t.addEdge(layer.Edge(e), layer.Weight(e), sides)
 			}
-			parts[lo/grain] = t.weights()
-		})
-		for _, part := range parts {
-			floats.Add(total, part[:])
-		}
+			t.addTo(weights)
+		}))
 	}
 	return total
 }
 
-// A tally adds up weight by the pattern of cuts that a pair crosses, a byte of cuts at a time.
-type tally [batch / 8][256]float64
+// A tally adds up weight by the pattern of cuts that a pair crosses.
+type tally struct {
+	// bytes takes the cuts eight at a time.
+	bytes [batch / 8][256]float64
+	// all is the weight that every cut crosses, which near rank one is most of what any does.
+	all float64
+}
 
 func (t *tally) addEdge(edge []int32, weight float64, sides []uint64) {
 	if len(edge) > 16 { // Counting each side is then cheaper than visiting the pairs.
@@ -119,26 +120,31 @@ func (t *tally) addEdge(edge []int32, weight float64, sides []uint64) {
 			for _, node := range edge {
 				count += int(sides[node] >> cut & 1)
 			}
-			t[cut/8][1<<(cut%8)] += weight * float64(count) * float64(len(edge)-count)
+			t.bytes[cut/8][1<<(cut%8)] += weight * float64(count) * float64(len(edge)-count)
 		}
 		return
 	}
 	for k, i := range edge[1:] {
 		for _, j := range edge[:k+1] {
 			crossed := sides[i] ^ sides[j]
-			for at := range t {
-				t[at][uint8(crossed)] += weight
+			if crossed+1 <= 1 {
+				t.all += weight * float64(crossed&1)
+				continue
+			}
+			for at := range t.bytes {
+				t.bytes[at][uint8(crossed)] += weight
 				crossed >>= 8
 			}
 		}
 	}
 }
 
-func (t *tally) weights() (weights [batch]float64) {
+func (t *tally) addTo(weights []float64) {
 	for cut := range weights {
-		for pattern, weight := range t[cut/8][:] {
-			weights[cut] += weight * float64(pattern>>(cut%8)&1)
+		sum := t.all
+		for pattern, weight := range t.bytes[cut/8][:] {
+			sum += weight * float64(pattern>>(cut%8)&1)
 		}
+		weights[cut] += sum
 	}
-	return weights
 }

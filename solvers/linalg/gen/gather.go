@@ -12,7 +12,7 @@ func init() {
 	families["gather"] = func() {
 		gather(vectorRows)
 		gather(panelRows)
-		prefetch()
+		gatherRows()
 		exchange()
 	}
 }
@@ -94,22 +94,44 @@ func gather(k rowKind) {
 	finish()
 }
 
-// prefetch fetches the rows of so many bytes that the indices name.
-func prefetch() {
-	kernel("prefetchAVX2", "func(rows []byte, bytes int, indices []int32)")
-	rows, bytes, indices, at := base("rows"), integer("bytes"), base("indices"), counter()
-	stride("rows", at, length("indices"), 1, func() {
-		row, end := GP64(), GP64()
-		MOVL(element(indices, at, 4), row.As32())
-		IMULQ(bytes, row)
-		LEAQ(Mem{Base: row, Index: bytes, Scale: 1}, end)
-		Label("line")
-		PREFETCHT1(element(rows, row, 1))
-		ADDQ(U8(64), row)
-		CMPQ(row, end)
-		JB(LabelRef("line"))
-	})
-	RET()
+// gatherRows is gather for eight doubles of each row of wider matrices. With ahead at 0 its prefetches are idle.
+func gatherRows() {
+	kernel("gatherRowsAVX2", "func(dst, src []float64, step int, offsets []int64, columns []int32, values []float64, ahead int)")
+	dst, src, step, offsets, columns, values := base("dst"), base("src"), integer("step"), base("offsets"), base("columns"), base("values")
+	rows, ahead, at := length("offsets"), integer("ahead"), GP64()
+	rowAt := func(node Mem) Mem {
+		index := GP64()
+		MOVL(node, index.As32())
+		IMULQ(step, index)
+		return element(src, index, 8)
+	}
+	MOVQ(Mem{Base: offsets}, at)
+	LEAQ(element(columns, ahead, 4), ahead)
+	Label("row")
+	DECQ(rows)
+	JZ(LabelRef("done"))
+	end, sums := GP64(), zeros(4, YMM)
+	ADDQ(U8(8), offsets)
+	MOVQ(Mem{Base: offsets}, end)
+	for _, entries := range []int{2, 1} {
+		stride(fmt.Sprint("entries", entries), at, end, entries, func() {
+			for i := range entries {
+				PREFETCHT1(rowAt(element(ahead, at, 4).Offset(4 * i)))
+				row, weight := rowAt(element(columns, at, 4).Offset(4*i)), YMM()
+				VBROADCASTSD(element(values, at, 8).Offset(8*i), weight)
+				VFMADD231PD(row, weight, sums[2*i])
+				VFMADD231PD(row.Offset(32), weight, sums[2*i+1])
+			}
+		})
+	}
+	for half := range 2 {
+		VADDPD(sums[2+half], sums[half], sums[half])
+		VMOVUPD(sums[half], Mem{Base: dst, Disp: 32 * half})
+	}
+	LEAQ(element(dst, step, 8), dst)
+	JMP(LabelRef("row"))
+	Label("done")
+	finish()
 }
 
 // exchange treats a cell's value and sum as one register, to which it adds (0, x).
