@@ -15,8 +15,9 @@ const entryGrain = 1 << 15
 type formed struct {
 	*network.Matrix
 	// cuts divides the rows into tasks of about equal work.
-	cuts    []int
-	singles func() []float32
+	cuts []int
+	// panels prepares the product with panels.
+	panels func() func(dst, src []float32)
 }
 
 // FromMatrix is the operator of m, whose arrays it shares. Nil values stand for ones.
@@ -24,7 +25,9 @@ func FromMatrix(m *network.Matrix) Operator {
 	if !slices.ContainsFunc(m.Values, func(v float64) bool { return v != 1 }) {
 		m = &network.Matrix{Offsets: m.Offsets, Columns: m.Columns}
 	}
-	return &formed{m, cutRows(m.Offsets, entryGrain), sync.OnceValue(func() []float32 { return convert[float32](m.Values) })}
+	f := &formed{Matrix: m, cuts: cutRows(m.Offsets, entryGrain)}
+	f.panels = sync.OnceValue(f.preparePanels)
+	return f
 }
 
 // cutRows is the first row of each run of about grain rows and entries, and then the row count.
@@ -49,12 +52,19 @@ func (f *formed) Apply(dst, src []float64) {
 	})
 }
 
-func (f *formed) ApplyPanel(dst, src []float32) {
-	src, values := src[:f.Rows()*Lanes], f.singles()
-	parallel.Each(len(f.cuts)-1, func(_, task int) {
-		lo, hi := f.cuts[task], f.cuts[task+1]
-		gatherPanel(dst[lo*Lanes:hi*Lanes], src, f.Offsets[lo:hi+1], f.Columns, values)
-	})
+func (f *formed) ApplyPanel(dst, src []float32) { f.panels()(dst, src[:f.Rows()*Lanes]) }
+
+func (f *formed) preparePanels() func(dst, src []float32) {
+	if stripesPay(f.Matrix) {
+		return newStriped(f.Matrix).applyPanel
+	}
+	values := convert[float32](f.Values)
+	return func(dst, src []float32) {
+		parallel.Each(len(f.cuts)-1, func(_, task int) {
+			lo, hi := f.cuts[task], f.cuts[task+1]
+			gatherPanel(dst[lo*Lanes:hi*Lanes], src, f.Offsets[lo:hi+1], f.Columns, values)
+		})
+	}
 }
 
 // Formed is the matrix behind an operator of FromMatrix, or of FromNetwork where

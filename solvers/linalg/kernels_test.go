@@ -106,3 +106,16 @@ func TestExchangeAgreesWithItsTwin(t *testing.T) {
 		return all
 	})
 }
+
+func TestStripedKernelAgreesWithItsTwin(t *testing.T) {
+	assertTwins(t, "places", func(rng *rand.Rand) []float32 {
+		const rows = 9
+		dst, places := gaussian[float32](rng, rows*Lanes), make([]uint32, rng.IntN(40), 40+farAhead)
+		for i := range places {
+			places[i] = rng.Uint32N(rows)<<stripeBits | rng.Uint32N(rows)
+		}
+		addPlaces(dst, gaussian[float32](rng, rows*Lanes), places, nil)
+		addPlaces(dst, gaussian[float32](rng, rows*Lanes), places, gaussian[float32](rng, len(places)))
+		return dst
+	})
+}

@@ -190,3 +190,21 @@ func TestAdaptersAndWrappers(t *testing.T) {
 	want.Add(&want, &onto)
 	assertOperator(t, "project", Project(op, -4, d, u, d), &want)
 }
+
+func TestLongPanelsAgreeWithVectors(t *testing.T) {
+	rng, nodes := rand.New(rand.NewPCG(5, 6)), 2<<stripeBits+77
+	x := gaussian[float32](rng, nodes*Lanes)
+	for _, weighted := range []bool{false, true} {
+		layer := randomLayer(rng, nodes, 2*nodes, 2, weighted)
+		m := pairMatrix(nodes, &layer, forwards|backwards)
+		if !stripesPay(m) {
+			t.Fatal("a long random matrix was not striped")
+		}
+		op, panel, want := FromMatrix(m), slices.Clone(x), make([]float64, nodes)
+		op.ApplyPanel(panel, x)
+		for _, lane := range []int{0, Lanes - 1} {
+			op.Apply(want, convert[float64](DenseOf(nodes, Lanes, x).Column(lane)))
+			assertClose(t, "a lane", DenseOf(nodes, Lanes, panel).Column(lane), want, 1e-5)
+		}
+	}
+}
