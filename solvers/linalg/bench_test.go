@@ -61,7 +61,7 @@ func BenchmarkNetwork(b *testing.B) {
 			op := FromNetwork(n)
 			b.Run("form", func(b *testing.B) {
 				for b.Loop() {
-					similarity(n)
+					FromNetwork(n)
 				}
 			})
 			b.Run("vector", func(b *testing.B) { benchmarkProduct[float64](b, op) })

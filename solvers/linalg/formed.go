@@ -55,8 +55,8 @@ func (f *formed) Apply(dst, src []float64) {
 func (f *formed) ApplyPanel(dst, src []float32) { f.panels()(dst, src[:f.Rows()*Lanes]) }
 
 func (f *formed) preparePanels() func(dst, src []float32) {
-	if stripesPay(f.Matrix) {
-		return newStriped(f.Matrix).applyPanel
+	if stripesPay(f.Rows(), int64(len(f.Columns)), f.nearShare) {
+		return stripeMatrix(f.Matrix).ApplyPanel
 	}
 	values := convert[float32](f.Values)
 	return func(dst, src []float32) {
@@ -67,8 +67,21 @@ func (f *formed) preparePanels() func(dst, src []float32) {
 	}
 }
 
-// Formed is the matrix behind an operator of FromMatrix, or of FromNetwork where
-// it formed W. It is nil for any other.
+// nearShare is the share of entries near the diagonal, in a sample of rows.
+func (f *formed) nearShare() float64 {
+	var near, seen float64
+	for row := 0; row < f.Rows(); row += 1 + f.Rows()/1000 {
+		for _, column := range f.Columns[f.Offsets[row]:f.Offsets[row+1]] {
+			if seen++; areNear(int32(row), column) {
+				near++
+			}
+		}
+	}
+	return near / max(1, seen)
+}
+
+// Formed is the matrix behind an operator of FromMatrix, or of a network where
+// its W was formed. It is nil for any other.
 func Formed(op Operator) *network.Matrix {
 	if f, ok := op.(*formed); ok {
 		return withOnes(*f.Matrix)

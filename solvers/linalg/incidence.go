@@ -1,9 +1,28 @@
 package linalg
 
 import (
+	"slices"
+
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
+
+func incidences(n *network.Network) (count int) {
+	for i := range n.Layers {
+		count += len(n.Layers[i].Members)
+	}
+	return count
+}
+
+// edgeRuns is one part of the edges of all layers in turn, as a range in each layer.
+func edgeRuns(n *network.Network, part, parts int) [][2]int {
+	runs, lo, hi := make([][2]int, len(n.Layers)), n.Edges()*part/parts, n.Edges()*(part+1)/parts
+	for i := range runs {
+		size := n.Layers[i].Edges()
+		runs[i], lo, hi = [2]int{max(lo, 0), min(hi, size)}, lo-size, hi-size
+	}
+	return runs
+}
 
 // sortParts is the number of runs in which to sort so many items by node. The
 // sorts here are stable, so it may follow the thread count.
@@ -47,19 +66,12 @@ type incidence struct {
 const edgeBits = 40
 
 func newIncidence(n *network.Network) *incidence {
-	items, weighted := 0, false
-	for i := range n.Layers {
-		items, weighted = items+len(n.Layers[i].Members), weighted || n.Layers[i].Weights != nil
-	}
-	// A part is a run of the edges of all layers in turn, so the order is the same for any number of parts.
-	edges, parts := n.Edges(), sortParts(items, n.Nodes)
+	weighted := slices.ContainsFunc(n.Layers, func(l network.Layer) bool { return l.Weights != nil })
+	parts := sortParts(incidences(n), n.Nodes)
 	eachRun := func(visit func(part, layer, lo, hi int)) {
 		parallel.Each(parts, func(_, part int) {
-			lo, hi := edges*part/parts, edges*(part+1)/parts
-			for i := range n.Layers {
-				size := n.Layers[i].Edges()
-				visit(part, i, max(lo, 0), min(hi, size))
-				lo, hi = lo-size, hi-size
+			for layer, run := range edgeRuns(n, part, parts) {
+				visit(part, layer, run[0], run[1])
 			}
 		})
 	}

@@ -107,15 +107,19 @@ func TestExchangeAgreesWithItsTwin(t *testing.T) {
 	})
 }
 
-func TestStripedKernelAgreesWithItsTwin(t *testing.T) {
-	assertTwins(t, "places", func(rng *rand.Rand) []float32 {
-		const rows = 9
-		dst, places := gaussian[float32](rng, rows*Lanes), make([]uint32, rng.IntN(40), 40+farAhead)
-		for i := range places {
-			places[i] = rng.Uint32N(rows)<<stripeBits | rng.Uint32N(rows)
-		}
-		addPlaces(dst, gaussian[float32](rng, rows*Lanes), places, nil)
-		addPlaces(dst, gaussian[float32](rng, rows*Lanes), places, gaussian[float32](rng, len(places)))
-		return dst
-	})
+func stripedKernel[T Float](rng *rand.Rand) []T {
+	const rows = 9
+	size := rows * lanesOf[T]()
+	dst, places := gaussian[T](rng, size), make([]uint32, rng.IntN(40), 40+farAhead)
+	for i := range places {
+		places[i] = rng.Uint32N(rows)<<stripeBits | rng.Uint32N(rows)
+	}
+	addPlaces(dst, gaussian[T](rng, size), places, nil)
+	addPlaces(dst, gaussian[T](rng, size), places, gaussian[float64](rng, len(places)))
+	return dst
+}
+
+func TestStripedKernelsAgreeWithTheirTwins(t *testing.T) {
+	assertTwins(t, "panel", stripedKernel[float32])
+	assertTwins(t, "vector", stripedKernel[float64])
 }

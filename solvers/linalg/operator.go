@@ -50,15 +50,19 @@ func lanesOf[T Float]() int {
 }
 
 // FromNetwork is the similarity matrix W of n, whose edges must hold no node
-// twice. It forms W where that makes products cheaper, as for a graph.
+// twice. It lays W out where that makes products cheaper, as for a graph.
 // Otherwise it works on n's own arrays, at a cost linear in the incidences.
 func FromNetwork(n *network.Network) Operator {
-	incidences := 0
-	for i := range n.Layers {
-		incidences += len(n.Layers[i].Members)
+	entries := SimilarityEntries(n)
+	if entries <= 3*int64(incidences(n)) && stripesPay(n.Nodes, entries, func() float64 { return nearShare(n, ownNumber) }) {
+		return stripeNetwork(n)
 	}
+	return formedIfCheaper(n)
+}
+
+func formedIfCheaper(n *network.Network) Operator {
 	// An incidence costs a read and a write, where an entry costs a read.
-	if SimilarityEntries(n) <= int64(incidences)*3/2 {
+	if SimilarityEntries(n) <= int64(incidences(n))*3/2 {
 		return FromMatrix(similarity(n))
 	}
 	return Unformed(n)

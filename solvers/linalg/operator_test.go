@@ -191,20 +191,28 @@ func TestAdaptersAndWrappers(t *testing.T) {
 	assertOperator(t, "project", Project(op, -4, d, u, d), &want)
 }
 
-func TestLongPanelsAgreeWithVectors(t *testing.T) {
+func TestStripesAgreeWithTheEdges(t *testing.T) {
 	rng, nodes := rand.New(rand.NewPCG(5, 6)), 2<<stripeBits+77
-	x := gaussian[float32](rng, nodes*Lanes)
-	for _, weighted := range []bool{false, true} {
-		layer := randomLayer(rng, nodes, 2*nodes, 2, weighted)
-		m := pairMatrix(nodes, &layer, forwards|backwards)
-		if !stripesPay(m) {
-			t.Fatal("a long random matrix was not striped")
-		}
-		op, panel, want := FromMatrix(m), slices.Clone(x), make([]float64, nodes)
-		op.ApplyPanel(panel, x)
-		for _, lane := range []int{0, Lanes - 1} {
-			op.Apply(want, convert[float64](DenseOf(nodes, Lanes, x).Column(lane)))
-			assertClose(t, "a lane", DenseOf(nodes, Lanes, panel).Column(lane), want, 1e-5)
-		}
+	n := &network.Network{Nodes: nodes, Layers: []network.Layer{randomLayer(rng, nodes, nodes, 2, true), randomLayer(rng, nodes, nodes/4, 3, false)}}
+	panel, vector := gaussian[float32](rng, nodes*Lanes), gaussian[float64](rng, nodes)
+	products := func(op Operator) ([]float32, []float64) {
+		single, double := slices.Clone(panel), slices.Clone(vector)
+		op.ApplyPanel(single, panel)
+		op.Apply(double, vector)
+		return single, double
+	}
+	fromEdges, isStriped := FromNetwork(n).(*striped)
+	if !isStriped {
+		t.Fatal("a long random network was not striped")
+	}
+	wantSingle, wantDouble := products(Unformed(n))
+	for name, op := range map[string]Operator{"edges": fromEdges, "matrix": FromMatrix(similarity(n))} {
+		single, double := products(op)
+		assertClose(t, name+" on a panel", single, wantSingle, 1e-5)
+		assertClose(t, name, double, wantDouble, 1e-12)
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	if !slices.Equal(stripeNetwork(n).places, fromEdges.places) {
+		t.Error("the order of the sums depends on the thread count")
 	}
 }

@@ -50,6 +50,10 @@ const (
 	orderedDegree = 64
 )
 
+func areNear(a, b int32) bool { return max(a-b, b-a) < nearby }
+
+func ownNumber(node int32) int32 { return node }
+
 // LocalNumbers gives the nodes of a canonical network new numbers under which most edges join
 // near ones, as on a mesh, a map or a network in many pieces. Every pass over the edges then
 // stays in the cache. It is nil for a network that is small, is so already, or has no such order.
@@ -58,7 +62,7 @@ func LocalNumbers(n *network.Network) []int32 {
 	if n.Nodes < 4*nearby || entries > orderedDegree*int64(n.Nodes) {
 		return nil
 	}
-	before := nearShare(n, func(node int32) int32 { return node })
+	before := nearShare(n, ownNumber)
 	if before > 0.7 || entries > 3*int64(n.Nodes) && !hasShortCycles(n) {
 		return nil
 	}
@@ -96,7 +100,7 @@ func sampleEdges(n *network.Network, visit func(edge []int32)) (count float64) {
 func nearShare(n *network.Network, number func(int32) int32) float64 {
 	var near float64
 	count := sampleEdges(n, func(edge []int32) {
-		if apart := number(edge[0]) - number(edge[len(edge)-1]); max(apart, -apart) < nearby {
+		if areNear(number(edge[0]), number(edge[len(edge)-1])) {
 			near++
 		}
 	})

@@ -6,93 +6,134 @@ import (
 )
 
 // A stripe has 2^stripeBits columns, so that its part of a panel fills 8 MB of the last cache.
-// A band has 2^bandBits rows. An entry's place in both fits one word.
+// A band has 2^bandBits rows. They cross in a tile, where an entry's place fits one word.
 const stripeBits, bandBits = 18, 32 - stripeBits
 
-// striped is a matrix whose panels are too long for the cache. It takes one stripe
-// of columns at a time, so that the random reads stay there and the rest is streamed.
+// striped is a matrix whose panels are too long for the cache. It takes one stripe of columns
+// at a time, so that the random reads stay there and the rest is streamed. Entries may repeat.
 type striped struct {
-	rows, stripes int
-	// starts has, band after band, where the entries of each stripe begin. The last is their count.
+	rows, stripes, bands, tiles int
+	// starts has where each tile's entries other than 1 begin, then where its ones do, and then the count.
 	starts []int64
 	// places has each entry's row in its band above stripeBits, and its column in its stripe below.
 	places []uint32
-	// values is nil for ones.
-	values []float32
+	// values has the entries other than 1.
+	values []float64
 }
 
-// stripesPay reports whether the rows read far and wide in a long panel, and often enough to repay a pass over it for each stripe.
-func stripesPay(m *network.Matrix) bool {
-	stripes := parallel.Chunks(m.Rows(), 1<<stripeBits)
-	if stripes <= 2 || len(m.Columns) < stripes*m.Rows() {
-		return false
-	}
-	var far, seen int
-	for row := 0; row < m.Rows(); row += m.Rows() / 1000 {
-		for _, column := range m.Columns[m.Offsets[row]:m.Offsets[row+1]] {
-			if seen++; max(int(column)-row, row-int(column)) > 1<<stripeBits/2 {
-				far++
-			}
-		}
-	}
-	return 3*far > seen
+// stripesPay reports whether a panel is long, and the entries are enough to repay a pass over it for
+// each stripe, and too few of them lie near the diagonal to be in the cache anyway.
+func stripesPay(rows int, entries int64, nearShare func() float64) bool {
+	stripes := parallel.Chunks(rows, 1<<stripeBits)
+	return stripes > 2 && entries >= int64(stripes)*int64(rows) && nearShare() < 0.6
 }
 
-func newStriped(m *network.Matrix) *striped {
-	s := &striped{rows: m.Rows(), stripes: parallel.Chunks(m.Rows(), 1<<stripeBits)}
-	s.starts = append(make([]int64, parallel.Chunks(s.rows, 1<<bandBits)*s.stripes), int64(len(m.Columns)))
-	// The spare places are only prefetched.
-	if s.places = parallel.Make[uint32](len(m.Columns) + farAhead); m.Values != nil {
-		s.values = parallel.Make[float32](len(m.Columns))
-	}
-	parallel.For(s.rows, 1<<bandBits, func(lo, hi int) {
-		next, end := make([]int64, s.stripes, s.stripes+8), m.Offsets[lo]
-		for _, column := range m.Columns[m.Offsets[lo]:m.Offsets[hi]] {
-			next[column>>stripeBits]++
-		}
-		for stripe, count := range next {
-			next[stripe], end = end, end+count
-		}
-		copy(s.starts[lo>>bandBits*s.stripes:], next)
-		for row, places := lo, s.places; row < hi; row++ {
-			for i, column := range m.Columns[m.Offsets[row]:m.Offsets[row+1]] {
-				at := next[column>>stripeBits]
-				next[column>>stripeBits], places[at] = at+1, uint32(row-lo)<<stripeBits|uint32(column)%(1<<stripeBits)
-				if m.Values != nil {
-					s.values[at] = float32(m.Values[m.Offsets[row]+int64(i)])
-				}
-			}
+// stripeNetwork is the W of n, from its edges.
+func stripeNetwork(n *network.Network) *striped {
+	return newStriped(n.Nodes, func(f *filer, part, parts int) {
+		for layer, run := range edgeRuns(n, part, parts) {
+			f.fileEdges(&n.Layers[layer], run[0], run[1])
 		}
 	})
+}
+
+func stripeMatrix(m *network.Matrix) *striped {
+	return newStriped(m.Rows(), func(f *filer, part, parts int) { f.fileRows(m, m.Rows()*part/parts, m.Rows()*(part+1)/parts) })
+}
+
+// A filer counts the entries of each tile, or, once there are places, writes them there.
+type filer struct {
+	striped
+	next []int64
+}
+
+func (f *filer) file(row, column int32, value float64) {
+	tile := int(column>>stripeBits)*f.bands + int(row>>bandBits)
+	if value == 1 {
+		tile += f.tiles
+	}
+	at := f.next[tile]
+	if f.next[tile]++; f.places != nil {
+		if f.places[at] = uint32(row)<<stripeBits | uint32(column)%(1<<stripeBits); value != 1 {
+			f.values[at] = value
+		}
+	}
+}
+
+func (f *filer) fileEdges(layer *network.Layer, lo, hi int) {
+	for e := lo; e < hi; e++ {
+		edge, weight := layer.Edge(e), layer.Weight(e)
+		for k := 1; k < len(edge); k++ {
+			for _, other := range edge[:k] {
+				f.file(other, edge[k], weight)
+				f.file(edge[k], other, weight)
+			}
+		}
+	}
+}
+
+func (f *filer) fileRows(m *network.Matrix, lo, hi int) {
+	for row, value := lo, 1.0; row < hi; row++ {
+		for at := m.Offsets[row]; at < m.Offsets[row+1]; at++ {
+			if m.Values != nil {
+				value = m.Values[at]
+			}
+			f.file(int32(row), m.Columns[at], value)
+		}
+	}
+}
+
+// newStriped sorts entries into tiles. Their parts must follow one another in the same order for any number of them.
+func newStriped(rows int, entries func(f *filer, part, parts int)) *striped {
+	s := &striped{rows: rows, stripes: parallel.Chunks(rows, 1<<stripeBits), bands: parallel.Chunks(rows, 1<<bandBits)}
+	s.tiles = s.stripes * s.bands
+	cursors := newCounts(2*s.tiles, parallel.Workers(s.tiles))
+	pass := func(_, part int) { entries(&filer{*s, cursors[part]}, part, len(cursors)) }
+	parallel.Each(len(cursors), pass)
+	s.starts = place(cursors)
+	// The spare places are only prefetched.
+	s.places, s.values = parallel.Make[uint32](int(s.starts[2*s.tiles])+farAhead), parallel.Make[float64](int(s.starts[s.tiles]))
+	parallel.Each(len(cursors), pass)
 	return s
 }
 
-func (s *striped) applyPanel(dst, src []float32) {
+func (s *striped) Size() int { return s.rows }
+
+func (s *striped) Apply(dst, src []float64) { applyStriped(s, dst, src) }
+
+func (s *striped) ApplyPanel(dst, src []float32) { applyStriped(s, dst, src) }
+
+func applyStriped[T Float](s *striped, dst, src []T) {
+	lanes := lanesOf[T]()
 	for stripe := range s.stripes {
+		columns := src[stripe<<stripeBits*lanes : s.rows*lanes]
 		parallel.For(s.rows, 1<<bandBits, func(lo, hi int) {
-			sums, starts, values := dst[lo*Lanes:hi*Lanes], s.starts[lo>>bandBits*s.stripes+stripe:], s.values
+			sums, starts := dst[lo*lanes:hi*lanes], s.starts[stripe*s.bands+lo>>bandBits:]
 			if stripe == 0 {
 				clear(sums)
 			}
-			if values != nil {
-				values = values[starts[0]:]
-			}
-			addPlaces(sums, src[stripe<<stripeBits*Lanes:], s.places[starts[0]:starts[1]], values)
+			addPlaces(sums, columns, s.places[starts[0]:starts[1]], s.values[starts[0]:starts[1]])
+			addPlaces(sums, columns, s.places[starts[s.tiles]:starts[s.tiles+1]], nil)
 		})
 	}
 }
 
 // addPlaces adds to the rows of dst those of src that the places pair them with. Nil values stand for ones.
-func addPlaces(dst, src []float32, places []uint32, values []float32) {
-	if useAVX2 {
-		addPlacesAVX2(dst, src, places, values)
-		return
-	}
-	for i, place := range places {
-		value := float32(1)
-		if values != nil {
-			value = values[i]
+func addPlaces[T Float](dst, src []T, places []uint32, values []float64) {
+	switch lanes := lanesOf[T](); {
+	case useAVX2 && lanes == 1:
+		addPlacesVectorAVX2(view[float64](dst), view[float64](src), places, values)
+	case useAVX2:
+		addPlacesPanelAVX2(view[float32](dst), view[float32](src), places, values)
+	default:
+		for i, place := range places {
+			value, from := T(1), src[int(place%(1<<stripeBits))*lanes:][:lanes]
+			if values != nil {
+				value = T(values[i])
+			}
+			for lane, to := 0, dst[int(place>>stripeBits)*lanes:]; lane < lanes; lane++ {
+				to[lane] += value * from[lane]
+			}
 		}
-		Axpy(dst[place>>stripeBits*Lanes:][:Lanes], value, src[place%(1<<stripeBits)*Lanes:])
 	}
 }

@@ -5,4 +5,7 @@
 package linalg
 
 //go:noescape
-func addPlacesAVX2(dst []float32, src []float32, places []uint32, values []float32)
+func addPlacesVectorAVX2(dst []float64, src []float64, places []uint32, values []float64)
+
+//go:noescape
+func addPlacesPanelAVX2(dst []float32, src []float32, places []uint32, values []float64)

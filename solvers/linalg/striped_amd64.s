@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func addPlacesAVX2(dst []float32, src []float32, places []uint32, values []float32)
+// func addPlacesVectorAVX2(dst []float64, src []float64, places []uint32, values []float64)
 // Requires: AVX, FMA3, MMX+
-TEXT ·addPlacesAVX2(SB), NOSPLIT, $0-96
+TEXT ·addPlacesVectorAVX2(SB), NOSPLIT, $0-96
 	MOVQ  dst_base+0(FP), AX
 	MOVQ  src_base+24(FP), CX
 	MOVQ  places_base+48(FP), DX
@@ -22,65 +22,263 @@ TEXT ·addPlacesAVX2(SB), NOSPLIT, $0-96
 	JG    weightedStreamsDone
 
 weightedStreams:
-	MOVL         128(DX)(R8*4), R9
+	MOVL        192(DX)(R8*4), R9
+	ANDL        $0x0003ffff, R9
+	PREFETCHT1  (CX)(R9*8)
+	MOVL        (DX)(R8*4), R9
+	SHRL        $0x12, R9
+	VMOVSD      (AX)(R9*8), X0
+	MOVL        (DX)(R8*4), R11
+	ANDL        $0x0003ffff, R11
+	VMOVSD      (BX)(R8*8), X1
+	VFMADD231SD (CX)(R11*8), X1, X0
+	VMOVSD      X0, (AX)(R9*8)
+	LEAQ        (R8)(DI*1), R9
+	MOVL        192(DX)(R9*4), R11
+	ANDL        $0x0003ffff, R11
+	PREFETCHT1  (CX)(R11*8)
+	MOVL        (DX)(R9*4), R11
+	SHRL        $0x12, R11
+	VMOVSD      (AX)(R11*8), X0
+	MOVL        (DX)(R9*4), R12
+	ANDL        $0x0003ffff, R12
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD (CX)(R12*8), X1, X0
+	VMOVSD      X0, (AX)(R11*8)
+	LEAQ        (R9)(DI*1), R9
+	MOVL        192(DX)(R9*4), R11
+	ANDL        $0x0003ffff, R11
+	PREFETCHT1  (CX)(R11*8)
+	MOVL        (DX)(R9*4), R11
+	SHRL        $0x12, R11
+	VMOVSD      (AX)(R11*8), X0
+	MOVL        (DX)(R9*4), R12
+	ANDL        $0x0003ffff, R12
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD (CX)(R12*8), X1, X0
+	VMOVSD      X0, (AX)(R11*8)
+	LEAQ        (R9)(DI*1), R9
+	MOVL        192(DX)(R9*4), R11
+	ANDL        $0x0003ffff, R11
+	PREFETCHT1  (CX)(R11*8)
+	MOVL        (DX)(R9*4), R11
+	SHRL        $0x12, R11
+	VMOVSD      (AX)(R11*8), X0
+	MOVL        (DX)(R9*4), R12
+	ANDL        $0x0003ffff, R12
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD (CX)(R12*8), X1, X0
+	VMOVSD      X0, (AX)(R11*8)
+	ADDQ        $+1, R8
+	CMPQ        R8, R10
+	JLE         weightedStreams
+
+weightedStreamsDone:
+	IMUL3Q $0x00000004, DI, R8
+	LEAQ   -1(SI), SI
+	CMPQ   R8, SI
+	JG     weightedRestDone
+
+weightedRest:
+	MOVL        192(DX)(R8*4), DI
+	ANDL        $0x0003ffff, DI
+	PREFETCHT1  (CX)(DI*8)
+	MOVL        (DX)(R8*4), DI
+	SHRL        $0x12, DI
+	VMOVSD      (AX)(DI*8), X0
+	MOVL        (DX)(R8*4), R9
+	ANDL        $0x0003ffff, R9
+	VMOVSD      (BX)(R8*8), X1
+	VFMADD231SD (CX)(R9*8), X1, X0
+	VMOVSD      X0, (AX)(DI*8)
+	ADDQ        $+1, R8
+	CMPQ        R8, SI
+	JLE         weightedRest
+
+weightedRestDone:
+	VZEROUPPER
+	RET
+
+ones:
+	XORQ BX, BX
+	LEAQ -1(DI), R9
+	CMPQ BX, R9
+	JG   onesStreamsDone
+
+onesStreams:
+	MOVL       192(DX)(BX*4), R8
+	ANDL       $0x0003ffff, R8
+	PREFETCHT1 (CX)(R8*8)
+	MOVL       (DX)(BX*4), R8
+	SHRL       $0x12, R8
+	VMOVSD     (AX)(R8*8), X0
+	MOVL       (DX)(BX*4), R10
+	ANDL       $0x0003ffff, R10
+	VADDSD     (CX)(R10*8), X0, X0
+	VMOVSD     X0, (AX)(R8*8)
+	LEAQ       (BX)(DI*1), R8
+	MOVL       192(DX)(R8*4), R10
+	ANDL       $0x0003ffff, R10
+	PREFETCHT1 (CX)(R10*8)
+	MOVL       (DX)(R8*4), R10
+	SHRL       $0x12, R10
+	VMOVSD     (AX)(R10*8), X0
+	MOVL       (DX)(R8*4), R11
+	ANDL       $0x0003ffff, R11
+	VADDSD     (CX)(R11*8), X0, X0
+	VMOVSD     X0, (AX)(R10*8)
+	LEAQ       (R8)(DI*1), R8
+	MOVL       192(DX)(R8*4), R10
+	ANDL       $0x0003ffff, R10
+	PREFETCHT1 (CX)(R10*8)
+	MOVL       (DX)(R8*4), R10
+	SHRL       $0x12, R10
+	VMOVSD     (AX)(R10*8), X0
+	MOVL       (DX)(R8*4), R11
+	ANDL       $0x0003ffff, R11
+	VADDSD     (CX)(R11*8), X0, X0
+	VMOVSD     X0, (AX)(R10*8)
+	LEAQ       (R8)(DI*1), R8
+	MOVL       192(DX)(R8*4), R10
+	ANDL       $0x0003ffff, R10
+	PREFETCHT1 (CX)(R10*8)
+	MOVL       (DX)(R8*4), R10
+	SHRL       $0x12, R10
+	VMOVSD     (AX)(R10*8), X0
+	MOVL       (DX)(R8*4), R8
+	ANDL       $0x0003ffff, R8
+	VADDSD     (CX)(R8*8), X0, X0
+	VMOVSD     X0, (AX)(R10*8)
+	ADDQ       $+1, BX
+	CMPQ       BX, R9
+	JLE        onesStreams
+
+onesStreamsDone:
+	IMUL3Q $0x00000004, DI, BX
+	LEAQ   -1(SI), SI
+	CMPQ   BX, SI
+	JG     onesRestDone
+
+onesRest:
+	MOVL       192(DX)(BX*4), DI
+	ANDL       $0x0003ffff, DI
+	PREFETCHT1 (CX)(DI*8)
+	MOVL       (DX)(BX*4), DI
+	SHRL       $0x12, DI
+	VMOVSD     (AX)(DI*8), X0
+	MOVL       (DX)(BX*4), R8
+	ANDL       $0x0003ffff, R8
+	VADDSD     (CX)(R8*8), X0, X0
+	VMOVSD     X0, (AX)(DI*8)
+	ADDQ       $+1, BX
+	CMPQ       BX, SI
+	JLE        onesRest
+
+onesRestDone:
+	VZEROUPPER
+	RET
+
+// func addPlacesPanelAVX2(dst []float32, src []float32, places []uint32, values []float64)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·addPlacesPanelAVX2(SB), NOSPLIT, $0-96
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  places_base+48(FP), DX
+	MOVQ  values_base+72(FP), BX
+	MOVQ  places_len+56(FP), SI
+	MOVQ  SI, DI
+	SHRQ  $0x02, DI
+	TESTQ BX, BX
+	JZ    ones
+	XORQ  R8, R8
+	LEAQ  -1(DI), R10
+	CMPQ  R8, R10
+	JG    weightedStreamsDone
+
+weightedStreams:
+	MOVL         192(DX)(R8*4), R9
 	ANDL         $0x0003ffff, R9
-	SHLQ         $0x05, R9
-	PREFETCHT1   (CX)(R9*1)
+	SHLQ         $0x02, R9
+	PREFETCHT1   (CX)(R9*8)
+	MOVL         192(DX)(R8*4), R9
+	SHRL         $0x12, R9
+	SHLQ         $0x02, R9
+	PREFETCHT1   (AX)(R9*8)
 	MOVL         (DX)(R8*4), R9
-	MOVQ         R9, R11
-	SHRQ         $0x12, R11
-	SHLQ         $0x05, R11
-	ANDL         $0x0003ffff, R9
-	SHLQ         $0x05, R9
-	VMOVUPS      (CX)(R9*1), Y0
-	VBROADCASTSS (BX)(R8*4), Y1
-	VFMADD213PS  (AX)(R11*1), Y1, Y0
-	VMOVUPS      Y0, (AX)(R11*1)
+	SHRL         $0x12, R9
+	SHLQ         $0x02, R9
+	VMOVUPS      (AX)(R9*8), Y0
+	MOVL         (DX)(R8*4), R11
+	ANDL         $0x0003ffff, R11
+	SHLQ         $0x02, R11
+	VMOVSD       (BX)(R8*8), X1
+	VCVTSD2SS    X1, X1, X1
+	VBROADCASTSS X1, Y1
+	VFMADD231PS  (CX)(R11*8), Y1, Y0
+	VMOVUPS      Y0, (AX)(R9*8)
 	LEAQ         (R8)(DI*1), R9
-	MOVL         128(DX)(R9*4), R11
+	MOVL         192(DX)(R9*4), R11
 	ANDL         $0x0003ffff, R11
-	SHLQ         $0x05, R11
-	PREFETCHT1   (CX)(R11*1)
+	SHLQ         $0x02, R11
+	PREFETCHT1   (CX)(R11*8)
+	MOVL         192(DX)(R9*4), R11
+	SHRL         $0x12, R11
+	SHLQ         $0x02, R11
+	PREFETCHT1   (AX)(R11*8)
 	MOVL         (DX)(R9*4), R11
-	MOVQ         R11, R12
-	SHRQ         $0x12, R12
-	SHLQ         $0x05, R12
-	ANDL         $0x0003ffff, R11
-	SHLQ         $0x05, R11
-	VMOVUPS      (CX)(R11*1), Y0
-	VBROADCASTSS (BX)(R9*4), Y1
-	VFMADD213PS  (AX)(R12*1), Y1, Y0
-	VMOVUPS      Y0, (AX)(R12*1)
+	SHRL         $0x12, R11
+	SHLQ         $0x02, R11
+	VMOVUPS      (AX)(R11*8), Y0
+	MOVL         (DX)(R9*4), R12
+	ANDL         $0x0003ffff, R12
+	SHLQ         $0x02, R12
+	VMOVSD       (BX)(R9*8), X1
+	VCVTSD2SS    X1, X1, X1
+	VBROADCASTSS X1, Y1
+	VFMADD231PS  (CX)(R12*8), Y1, Y0
+	VMOVUPS      Y0, (AX)(R11*8)
 	LEAQ         (R9)(DI*1), R9
-	MOVL         128(DX)(R9*4), R11
+	MOVL         192(DX)(R9*4), R11
 	ANDL         $0x0003ffff, R11
-	SHLQ         $0x05, R11
-	PREFETCHT1   (CX)(R11*1)
+	SHLQ         $0x02, R11
+	PREFETCHT1   (CX)(R11*8)
+	MOVL         192(DX)(R9*4), R11
+	SHRL         $0x12, R11
+	SHLQ         $0x02, R11
+	PREFETCHT1   (AX)(R11*8)
 	MOVL         (DX)(R9*4), R11
-	MOVQ         R11, R12
-	SHRQ         $0x12, R12
-	SHLQ         $0x05, R12
-	ANDL         $0x0003ffff, R11
-	SHLQ         $0x05, R11
-	VMOVUPS      (CX)(R11*1), Y0
-	VBROADCASTSS (BX)(R9*4), Y1
-	VFMADD213PS  (AX)(R12*1), Y1, Y0
-	VMOVUPS      Y0, (AX)(R12*1)
+	SHRL         $0x12, R11
+	SHLQ         $0x02, R11
+	VMOVUPS      (AX)(R11*8), Y0
+	MOVL         (DX)(R9*4), R12
+	ANDL         $0x0003ffff, R12
+	SHLQ         $0x02, R12
+	VMOVSD       (BX)(R9*8), X1
+	VCVTSD2SS    X1, X1, X1
+	VBROADCASTSS X1, Y1
+	VFMADD231PS  (CX)(R12*8), Y1, Y0
+	VMOVUPS      Y0, (AX)(R11*8)
 	LEAQ         (R9)(DI*1), R9
-	MOVL         128(DX)(R9*4), R11
+	MOVL         192(DX)(R9*4), R11
 	ANDL         $0x0003ffff, R11
-	SHLQ         $0x05, R11
-	PREFETCHT1   (CX)(R11*1)
+	SHLQ         $0x02, R11
+	PREFETCHT1   (CX)(R11*8)
+	MOVL         192(DX)(R9*4), R11
+	SHRL         $0x12, R11
+	SHLQ         $0x02, R11
+	PREFETCHT1   (AX)(R11*8)
 	MOVL         (DX)(R9*4), R11
-	MOVQ         R11, R12
-	SHRQ         $0x12, R12
-	SHLQ         $0x05, R12
-	ANDL         $0x0003ffff, R11
-	SHLQ         $0x05, R11
-	VMOVUPS      (CX)(R11*1), Y0
-	VBROADCASTSS (BX)(R9*4), Y1
-	VFMADD213PS  (AX)(R12*1), Y1, Y0
-	VMOVUPS      Y0, (AX)(R12*1)
+	SHRL         $0x12, R11
+	SHLQ         $0x02, R11
+	VMOVUPS      (AX)(R11*8), Y0
+	MOVL         (DX)(R9*4), R12
+	ANDL         $0x0003ffff, R12
+	SHLQ         $0x02, R12
+	VMOVSD       (BX)(R9*8), X1
+	VCVTSD2SS    X1, X1, X1
+	VBROADCASTSS X1, Y1
+	VFMADD231PS  (CX)(R12*8), Y1, Y0
+	VMOVUPS      Y0, (AX)(R11*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, R10
 	JLE          weightedStreams
@@ -92,20 +290,26 @@ weightedStreamsDone:
 	JG     weightedRestDone
 
 weightedRest:
-	MOVL         128(DX)(R8*4), DI
+	MOVL         192(DX)(R8*4), DI
 	ANDL         $0x0003ffff, DI
-	SHLQ         $0x05, DI
-	PREFETCHT1   (CX)(DI*1)
+	SHLQ         $0x02, DI
+	PREFETCHT1   (CX)(DI*8)
+	MOVL         192(DX)(R8*4), DI
+	SHRL         $0x12, DI
+	SHLQ         $0x02, DI
+	PREFETCHT1   (AX)(DI*8)
 	MOVL         (DX)(R8*4), DI
-	MOVQ         DI, R9
-	SHRQ         $0x12, R9
-	SHLQ         $0x05, R9
-	ANDL         $0x0003ffff, DI
-	SHLQ         $0x05, DI
-	VMOVUPS      (CX)(DI*1), Y0
-	VBROADCASTSS (BX)(R8*4), Y1
-	VFMADD213PS  (AX)(R9*1), Y1, Y0
-	VMOVUPS      Y0, (AX)(R9*1)
+	SHRL         $0x12, DI
+	SHLQ         $0x02, DI
+	VMOVUPS      (AX)(DI*8), Y0
+	MOVL         (DX)(R8*4), R9
+	ANDL         $0x0003ffff, R9
+	SHLQ         $0x02, R9
+	VMOVSD       (BX)(R8*8), X1
+	VCVTSD2SS    X1, X1, X1
+	VBROADCASTSS X1, Y1
+	VFMADD231PS  (CX)(R9*8), Y1, Y0
+	VMOVUPS      Y0, (AX)(DI*8)
 	ADDQ         $+1, R8
 	CMPQ         R8, SI
 	JLE          weightedRest
@@ -121,61 +325,77 @@ ones:
 	JG   onesStreamsDone
 
 onesStreams:
-	MOVL       128(DX)(BX*4), R8
+	MOVL       192(DX)(BX*4), R8
 	ANDL       $0x0003ffff, R8
-	SHLQ       $0x05, R8
-	PREFETCHT1 (CX)(R8*1)
+	SHLQ       $0x02, R8
+	PREFETCHT1 (CX)(R8*8)
+	MOVL       192(DX)(BX*4), R8
+	SHRL       $0x12, R8
+	SHLQ       $0x02, R8
+	PREFETCHT1 (AX)(R8*8)
 	MOVL       (DX)(BX*4), R8
-	MOVQ       R8, R10
-	SHRQ       $0x12, R10
-	SHLQ       $0x05, R10
-	ANDL       $0x0003ffff, R8
-	SHLQ       $0x05, R8
-	VMOVUPS    (CX)(R8*1), Y0
-	VADDPS     (AX)(R10*1), Y0, Y0
-	VMOVUPS    Y0, (AX)(R10*1)
+	SHRL       $0x12, R8
+	SHLQ       $0x02, R8
+	VMOVUPS    (AX)(R8*8), Y0
+	MOVL       (DX)(BX*4), R10
+	ANDL       $0x0003ffff, R10
+	SHLQ       $0x02, R10
+	VADDPS     (CX)(R10*8), Y0, Y0
+	VMOVUPS    Y0, (AX)(R8*8)
 	LEAQ       (BX)(DI*1), R8
-	MOVL       128(DX)(R8*4), R10
+	MOVL       192(DX)(R8*4), R10
 	ANDL       $0x0003ffff, R10
-	SHLQ       $0x05, R10
-	PREFETCHT1 (CX)(R10*1)
+	SHLQ       $0x02, R10
+	PREFETCHT1 (CX)(R10*8)
+	MOVL       192(DX)(R8*4), R10
+	SHRL       $0x12, R10
+	SHLQ       $0x02, R10
+	PREFETCHT1 (AX)(R10*8)
 	MOVL       (DX)(R8*4), R10
-	MOVQ       R10, R11
-	SHRQ       $0x12, R11
-	SHLQ       $0x05, R11
-	ANDL       $0x0003ffff, R10
-	SHLQ       $0x05, R10
-	VMOVUPS    (CX)(R10*1), Y0
-	VADDPS     (AX)(R11*1), Y0, Y0
-	VMOVUPS    Y0, (AX)(R11*1)
+	SHRL       $0x12, R10
+	SHLQ       $0x02, R10
+	VMOVUPS    (AX)(R10*8), Y0
+	MOVL       (DX)(R8*4), R11
+	ANDL       $0x0003ffff, R11
+	SHLQ       $0x02, R11
+	VADDPS     (CX)(R11*8), Y0, Y0
+	VMOVUPS    Y0, (AX)(R10*8)
 	LEAQ       (R8)(DI*1), R8
-	MOVL       128(DX)(R8*4), R10
+	MOVL       192(DX)(R8*4), R10
 	ANDL       $0x0003ffff, R10
-	SHLQ       $0x05, R10
-	PREFETCHT1 (CX)(R10*1)
+	SHLQ       $0x02, R10
+	PREFETCHT1 (CX)(R10*8)
+	MOVL       192(DX)(R8*4), R10
+	SHRL       $0x12, R10
+	SHLQ       $0x02, R10
+	PREFETCHT1 (AX)(R10*8)
 	MOVL       (DX)(R8*4), R10
-	MOVQ       R10, R11
-	SHRQ       $0x12, R11
-	SHLQ       $0x05, R11
-	ANDL       $0x0003ffff, R10
-	SHLQ       $0x05, R10
-	VMOVUPS    (CX)(R10*1), Y0
-	VADDPS     (AX)(R11*1), Y0, Y0
-	VMOVUPS    Y0, (AX)(R11*1)
+	SHRL       $0x12, R10
+	SHLQ       $0x02, R10
+	VMOVUPS    (AX)(R10*8), Y0
+	MOVL       (DX)(R8*4), R11
+	ANDL       $0x0003ffff, R11
+	SHLQ       $0x02, R11
+	VADDPS     (CX)(R11*8), Y0, Y0
+	VMOVUPS    Y0, (AX)(R10*8)
 	LEAQ       (R8)(DI*1), R8
-	MOVL       128(DX)(R8*4), R10
+	MOVL       192(DX)(R8*4), R10
 	ANDL       $0x0003ffff, R10
-	SHLQ       $0x05, R10
-	PREFETCHT1 (CX)(R10*1)
+	SHLQ       $0x02, R10
+	PREFETCHT1 (CX)(R10*8)
+	MOVL       192(DX)(R8*4), R10
+	SHRL       $0x12, R10
+	SHLQ       $0x02, R10
+	PREFETCHT1 (AX)(R10*8)
 	MOVL       (DX)(R8*4), R10
-	MOVQ       R10, R8
-	SHRQ       $0x12, R8
-	SHLQ       $0x05, R8
-	ANDL       $0x0003ffff, R10
-	SHLQ       $0x05, R10
-	VMOVUPS    (CX)(R10*1), Y0
-	VADDPS     (AX)(R8*1), Y0, Y0
-	VMOVUPS    Y0, (AX)(R8*1)
+	SHRL       $0x12, R10
+	SHLQ       $0x02, R10
+	VMOVUPS    (AX)(R10*8), Y0
+	MOVL       (DX)(R8*4), R8
+	ANDL       $0x0003ffff, R8
+	SHLQ       $0x02, R8
+	VADDPS     (CX)(R8*8), Y0, Y0
+	VMOVUPS    Y0, (AX)(R10*8)
 	ADDQ       $+1, BX
 	CMPQ       BX, R9
 	JLE        onesStreams
@@ -187,19 +407,23 @@ onesStreamsDone:
 	JG     onesRestDone
 
 onesRest:
-	MOVL       128(DX)(BX*4), DI
+	MOVL       192(DX)(BX*4), DI
 	ANDL       $0x0003ffff, DI
-	SHLQ       $0x05, DI
-	PREFETCHT1 (CX)(DI*1)
+	SHLQ       $0x02, DI
+	PREFETCHT1 (CX)(DI*8)
+	MOVL       192(DX)(BX*4), DI
+	SHRL       $0x12, DI
+	SHLQ       $0x02, DI
+	PREFETCHT1 (AX)(DI*8)
 	MOVL       (DX)(BX*4), DI
-	MOVQ       DI, R8
-	SHRQ       $0x12, R8
-	SHLQ       $0x05, R8
-	ANDL       $0x0003ffff, DI
-	SHLQ       $0x05, DI
-	VMOVUPS    (CX)(DI*1), Y0
-	VADDPS     (AX)(R8*1), Y0, Y0
-	VMOVUPS    Y0, (AX)(R8*1)
+	SHRL       $0x12, DI
+	SHLQ       $0x02, DI
+	VMOVUPS    (AX)(DI*8), Y0
+	MOVL       (DX)(BX*4), R8
+	ANDL       $0x0003ffff, R8
+	SHLQ       $0x02, R8
+	VADDPS     (CX)(R8*8), Y0, Y0
+	VMOVUPS    Y0, (AX)(DI*8)
 	ADDQ       $+1, BX
 	CMPQ       BX, SI
 	JLE        onesRest

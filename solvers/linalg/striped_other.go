@@ -4,6 +4,10 @@
 
 package linalg
 
-func addPlacesAVX2(dst []float32, src []float32, places []uint32, values []float32) {
+func addPlacesVectorAVX2(dst []float64, src []float64, places []uint32, values []float64) {
+	panic("no assembly")
+}
+
+func addPlacesPanelAVX2(dst []float32, src []float32, places []uint32, values []float64) {
 	panic("no assembly")
 }

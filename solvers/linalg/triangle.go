@@ -38,7 +38,7 @@ type trianglePart struct {
 // On a graph of high degree it is far cheaper to make, and to apply.
 func ForVectors(n *network.Network) Operator {
 	if len(n.Layers) != 1 || n.Edges() < max(4*entryGrain, triangleDegree*n.Nodes) || !isSortedGraph(&n.Layers[0]) {
-		return FromNetwork(n)
+		return formedIfCheaper(n)
 	}
 	layer, edges := &n.Layers[0], n.Edges()
 	t := &triangle{nodes: n.Nodes, formed: sync.OnceValue(func() Operator { return FromNetwork(n) })}

@@ -20,12 +20,9 @@ type unformed struct {
 // Unformed is W, never formed. It costs nothing to make, so it also suits a graph
 // that needs only a few products. An edge must hold no node twice.
 func Unformed(n *network.Network) Operator {
-	incidences := 0
-	for i := range n.Layers {
-		incidences += len(n.Layers[i].Members)
-	}
+	items := incidences(n)
 	// A part must repay the clearing and summing of its array. The second, which any machine can use, need not do so as well.
-	worthwhile := min(16, max(1, incidences/max(entryGrain, 8*n.Nodes), min(2, incidences/max(entryGrain, 2*n.Nodes))))
+	worthwhile := min(16, max(1, items/max(entryGrain, 8*n.Nodes), min(2, items/max(entryGrain, 2*n.Nodes))))
 	parts := 1 << (bits.Len(uint(worthwhile)) - 1)
 	return &unformed{nodes: n.Nodes, parts: splitEdges(n.Layers, parts)}
 }

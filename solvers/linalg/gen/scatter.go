@@ -17,14 +17,20 @@ func init() {
 	}
 }
 
-// nextWeight loads an edge's weight into every lane, and moves on by step bytes.
-func (k rowKind) nextWeight(weights, step Register) VecVirtual {
+// spread loads a double into every lane of a row.
+func (k rowKind) spread(double Mem) VecVirtual {
 	weight := k.register()
-	VMOVSD(Mem{Base: weights}, weight.AsX())
+	VMOVSD(double, weight.AsX())
 	if k.shift > 0 {
 		VCVTSD2SS(weight.AsX(), weight.AsX(), weight.AsX())
 		VBROADCASTSS(weight.AsX(), weight)
 	}
+	return weight
+}
+
+// nextWeight spreads an edge's weight, and moves on by step bytes.
+func (k rowKind) nextWeight(weights, step Register) VecVirtual {
+	weight := k.spread(Mem{Base: weights})
 	ADDQ(step, weights)
 	return weight
 }

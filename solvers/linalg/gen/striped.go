@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math/bits"
 
 	. "github.com/mmcloughlin/avo/build"
@@ -10,37 +11,52 @@ import (
 
 const (
 	// stripeBits is linalg's, and placesAhead at most its farAhead.
-	stripeBits, placesAhead = 18, 32
+	stripeBits, placesAhead = 18, 48
 	// streams is the number of parts of the places that advance together, since each sum waits for the last one in its row.
 	streams = 4
 )
 
-func init() { families["striped"] = addPlaces }
+func init() {
+	families["striped"] = func() {
+		addPlaces(vectorRows)
+		addPlaces(panelRows)
+	}
+}
 
-func addPlaces() {
-	kernel("addPlacesAVX2", "func(dst, src []float32, places []uint32, values []float32)")
+func addPlaces(k rowKind) {
+	kernel("addPlaces"+k.name+"AVX2", fmt.Sprintf("func(dst, src []%s, places []uint32, values []float64)", k.goType))
 	dst, src, places, values, count := base("dst"), base("src"), base("places"), base("values"), length("places")
-	source := func(place Register) Mem {
-		ANDL(U32(1<<stripeBits-1), place.(GP).As32())
-		SHLQ(U8(5), place)
-		return element(src, place, 1)
+	row := func(array, index Register) Mem {
+		if k.shift > 0 {
+			SHLQ(U8(k.shift), index)
+		}
+		return element(array, index, 8)
+	}
+	source := func(place Mem) Mem {
+		column := GP64()
+		MOVL(place, column.As32())
+		ANDL(U32(1<<stripeBits-1), column.As32())
+		return row(src, column)
+	}
+	target := func(place Mem) Mem {
+		index := GP64()
+		MOVL(place, index.As32())
+		SHRL(U8(stripeBits), index.As32())
+		return row(dst, index)
 	}
 	add := func(at Register, weighted bool) {
-		place, row, sum := GP64(), GP64(), YMM()
-		MOVL(element(places, at, 4).Offset(4*placesAhead), place.As32())
-		PREFETCHT1(source(place))
-		MOVL(element(places, at, 4), place.As32())
-		MOVQ(place, row)
-		SHRQ(U8(stripeBits), row)
-		SHLQ(U8(5), row)
-		if VMOVUPS(source(place), sum); weighted {
-			weight := YMM()
-			VBROADCASTSS(element(values, at, 4), weight)
-			VFMADD213PS(element(dst, row, 1), weight, sum)
-		} else {
-			VADDPS(element(dst, row, 1), sum, sum)
+		place, sum := element(places, at, 4), k.register()
+		PREFETCHT1(source(place.Offset(4 * placesAhead)))
+		if k.shift > 0 {
+			PREFETCHT1(target(place.Offset(4 * placesAhead)))
 		}
-		VMOVUPS(sum, element(dst, row, 1))
+		to := target(place)
+		if k.move(to, sum); weighted {
+			k.fused(source(place), k.spread(element(values, at, 8)), sum)
+		} else {
+			k.add(source(place), sum, sum)
+		}
+		k.move(sum, to)
 	}
 	part := GP64()
 	MOVQ(count, part)
