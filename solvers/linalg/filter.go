@@ -42,9 +42,16 @@ func newFilter(end End, first, last, worst float64, degree int) *filter {
 	return nil
 }
 
+// excess is how far an eigenvalue lies beyond the point where the filter is the root of steepest.
+// Lowered by that, it still stands clear of the crowd, and so cannot drop out of the block.
+func (f *filter) excess(value float64) float64 {
+	reach := math.Abs(f.radius) * math.Cosh(math.Acosh(math.Sqrt(steepest))/float64(f.degree))
+	return value - max(f.centre-reach, min(value, f.centre+reach))
+}
+
 // applyFilter sets dst to the filter of op times src. It carries the terms of the
 // recurrence with the signs + + - - in turn, so that each is added to the one two before.
-func applyFilter[T Float](f *filter, op Operator, s *scratch, dst, src []T) {
+func applyFilter[T Float](f *filter, op func(dst, src []T), s *scratch, dst, src []T) {
 	space, release := borrow[T](s, 2*len(src))
 	defer release()
 	product, older, newer := space[:len(src)], dst, space[len(src):]
@@ -55,7 +62,7 @@ func applyFilter[T Float](f *filter, op Operator, s *scratch, dst, src []T) {
 		if term == 1 {
 			factor /= 2
 		}
-		apply(op, product, newer)
+		op(product, newer)
 		parallel.For(len(src), streamGrain/4, func(lo, hi int) {
 			if Axpy(older[lo:hi], T(factor), product[lo:]); f.centre != 0 {
 				Axpy(older[lo:hi], T(-factor*f.centre), newer[lo:])

@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -37,7 +38,7 @@ func TestEigenSeparatesTheCrowdedEndsOfAGrid(t *testing.T) {
 	for _, e := range []Eigen{{Count: 8}, {Count: 6, End: Smallest}, {Count: 8, End: LargestMagnitude}, {Count: 2, Tolerance: 1e-9}} {
 		pairs, err := e.Solve(t.Context(), op)
 		if err != nil || !pairs.Converged {
-			t.Fatalf("%+v: error %v, residuals %v", e, err, pairs.Residuals)
+			t.Fatalf("%+v: no convergence, with error %v", e, err)
 		}
 		product := make([]float64, rows*columns)
 		for i, want := range pick(all, e.End.order(all)[:e.Count]) {
@@ -46,6 +47,34 @@ func TestEigenSeparatesTheCrowdedEndsOfAGrid(t *testing.T) {
 			Axpy(product, -pairs.Values[i], vector)
 			if residual := floats.Norm(product, 2); math.Abs(e.End.score(pairs.Values[i])-e.End.score(want)) > 1e-5 || residual > 6e-5 {
 				t.Errorf("%+v: value %d is %v with residual %g, want %v", e, i, pairs.Values[i], residual, want)
+			}
+		}
+	}
+}
+
+func TestOutliersDoNotHoldBackACrowdedEnd(t *testing.T) {
+	const n = 20000
+	values := make([]float64, n)
+	for i := range values {
+		values[i] = 1 - 2*math.Pow(float64(i)/n, 2.0/3) // as at the edge of a semicircle
+	}
+	values[n/2], values[n/3], values[n/4] = 30, 9, -12
+	op := Shift(FromNetwork(&network.Network{Nodes: n}), 0, values)
+	for _, e := range []Eigen{{Count: 8}, {Count: 11, End: LargestMagnitude}, {Count: 4, Tolerance: 1e-9}} {
+		pairs, err := e.Solve(t.Context(), op)
+		if err != nil || !pairs.Converged {
+			t.Fatalf("%+v: no convergence, with error %v", e, err)
+		}
+		if pairs.Steps > 300 {
+			t.Errorf("%+v: %d steps", e, pairs.Steps)
+		}
+		assertClose(t, "values", pairs.Values, pick(values, e.End.order(values)[:e.Count]), 1e-5)
+		product := make([]float64, n)
+		for i, value := range pairs.Values {
+			vector := pairs.Vectors.Column(i)
+			op.Apply(product, vector)
+			if Axpy(product, -value, vector); floats.Norm(product, 2) > 1.5*30*cmp.Or(e.Tolerance, 1e-5) {
+				t.Errorf("%+v: pair %d has residual %g", e, i, floats.Norm(product, 2))
 			}
 		}
 	}
@@ -66,7 +95,7 @@ func TestAFilterIsTheChebyshevPolynomial(t *testing.T) {
 			want = append(want, term, term)
 		}
 		got := make([]float64, len(want))
-		applyFilter(f, op, &scratch{}, got, Constant(len(want), 1))
+		applyFilter(f, op.Apply, &scratch{}, got, Constant(len(want), 1))
 		assertClose(t, "filtered", got, want, 1e-10)
 	}
 }

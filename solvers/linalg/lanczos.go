@@ -34,7 +34,7 @@ type lanczos[T Float] struct {
 	lastLook, nextLook int
 	// products counts the block products.
 	products int
-	stage
+	stage[T]
 }
 
 func runLanczos[T Float](ctx context.Context, e Eigen, op Operator) (*Eigenpairs, error) {
@@ -73,6 +73,7 @@ func runLanczos[T Float](ctx context.Context, e Eigen, op Operator) (*Eigenpairs
 		}
 		if l.changeStage(pairs, full, last) {
 			l.startAgain(y.Slice(0, size, 0, l.width*l.lanes))
+			l.keepOutliers()
 		} else if full {
 			l.restart(y, pick(l.ritz.Values, order))
 		}
@@ -111,7 +112,7 @@ func (l *lanczos[T]) expand() error {
 		if l.filter == nil {
 			apply(l.op, l.slabs[next+i], l.slabs[l.done+i])
 		} else {
-			applyFilter(l.filter, l.op, &l.terms, l.slabs[next+i], l.slabs[l.done+i])
+			applyFilter(l.filter, l.applyLowered, &l.terms, l.slabs[next+i], l.slabs[l.done+i])
 		}
 	}
 	if l.products++; l.filter != nil {
