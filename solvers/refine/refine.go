@@ -85,6 +85,9 @@ func (r *rows) spread(labels network.Labels) network.Labels {
 			left++
 		}
 	}
+	if left < len(queue) { // Then it is quicker to start from the few that have such a neighbour.
+		queue = r.frontier(labels)
+	}
 	for ; len(queue) > 0 && left > 0; queue = queue[1:] {
 		for _, other := range r.neighbours(queue[0]) {
 			if labels[other] == network.Unassigned {
@@ -94,6 +97,18 @@ func (r *rows) spread(labels network.Labels) network.Labels {
 		}
 	}
 	return labels
+}
+
+// frontier lists the nodes that have a label and a neighbour without one.
+func (r *rows) frontier(labels network.Labels) (nodes []int32) {
+	for node, label := range labels {
+		if label == network.Unassigned {
+			nodes = append(nodes, r.neighbours(int32(node))...)
+		}
+	}
+	nodes = slices.DeleteFunc(nodes, func(node int32) bool { return labels[node] == network.Unassigned })
+	slices.Sort(nodes)
+	return slices.Compact(nodes)
 }
 
 func (r Refiner) late() bool { return !r.Deadline.IsZero() && time.Now().After(r.Deadline) }
