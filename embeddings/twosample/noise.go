@@ -9,8 +9,9 @@ import (
 	"github.com/coterie/coterie/solvers/linalg"
 )
 
-// probes is the number of random vectors that measure the noise in each row.
-const probes = linalg.Lanes - 1
+// probes is the number of random vectors that measure the noise in each row. The error in
+// the edge of the noise goes as 1 / sqrt(rows probes), and must stay well inside the margin of clearly.
+func (s *sample) probes() int { return linalg.Lanes*min(8, 1+800/s.rows()) - 1 }
 
 // unexplained is E times block, or E' times block for the right half.
 func (s *sample) unexplained(h int, block linalg.Dense[float64]) linalg.Dense[float64] {
@@ -37,6 +38,7 @@ func (s *sample) unexplained(h int, block linalg.Dense[float64]) linalg.Dense[fl
 // rowNoise estimates the sum of squares of each row of E by random signs. Misfit
 // is the Rayleigh quotient of E at the first column.
 func (s *sample) rowNoise(h int, rng *rand.Rand) (squares []float64, misfit float64) {
+	probes := s.probes()
 	block, own, facing := linalg.NewDense[float64](s.rows(), probes+1), s.half(h), s.facing(h)
 	for i := range s.rows() {
 		signs, row := rng.Uint64(), block.Row(i)
@@ -48,7 +50,7 @@ func (s *sample) rowNoise(h int, rng *rand.Rand) (squares []float64, misfit floa
 	product, squares := s.unexplained(h, block), make([]float64, s.rows())
 	for i := range squares {
 		row := product.Row(i)
-		squares[i] = floats.Dot(row[:probes], row[:probes]) / probes
+		squares[i] = floats.Dot(row[:probes], row[:probes]) / float64(probes)
 		misfit += own.At(i, 0) * row[probes]
 	}
 	if misfit != 0 {

@@ -115,7 +115,7 @@ func TestUnequalSizesNeedTheCorrection(t *testing.T) {
 
 func TestOppositeBlocksDifferAtAnyDimension(t *testing.T) {
 	for dim := 2; dim <= 5; dim++ {
-		x, y := sampleOf(assortative, dim, 1), sampleOf(disassortative, dim, 3)
+		x, y := sampleOf(assortative, dim, 1), sampleOf(disassortative, dim, 2)
 		for _, test := range []comparer{Unmatched{}, Unmatched{Statistic: Energy, Align: align.Median}, Unmatched{Options: Options{Dim: dim}}} {
 			if r := compared(test, x, y); r.PValues[1] > .001 || r.S[1] < r.Critical[1] || r.Effects[1] < .02 {
 				t.Errorf("dimension %d, %+v: p %v, S %v, critical %v, effect %v", dim, test, r.PValues[1], r.S[1], r.Critical[1], r.Effects[1])

@@ -171,17 +171,24 @@ func percentRejected(pValues []float64) (percent float64) {
 	return percent
 }
 
-// BenchmarkComparePowerBesidePeer gives both tests the same files and 99
-// resamples. The case "null" shows whether each holds its level.
+// BenchmarkComparePowerBesidePeer gives both tests the same files and 99 resamples. The
+// cases "null" show whether each holds its level, at several shares of the smaller block.
 func BenchmarkComparePowerBesidePeer(b *testing.B) {
-	const pairs, resamples = 100, "99"
-	cases := sbmtest.Alternatives()
-	cases = append(cases, sbmtest.Case{Name: "null", Models: [2]sbmtest.Model{cases[0].Models[0], cases[0].Models[0]}})
+	for _, c := range sbmtest.Alternatives() {
+		b.Run(c.Name, func(b *testing.B) { rejectBesidePeer(b, c.Models, 100) })
+	}
+	for _, share := range []float64{0.5, 0.4, 0.3} {
+		model := sbmtest.Alternatives()[0].Models[0]
+		model.Shares = []float64{share, 1 - share}
+		b.Run(fmt.Sprint("null-", share), func(b *testing.B) { rejectBesidePeer(b, [2]sbmtest.Model{model, model}, 400) })
+	}
+}
+
+func rejectBesidePeer(b *testing.B, models [2]sbmtest.Model, pairs int) {
+	const resamples = "99"
 	var files []string
-	for _, c := range cases {
-		for draw := range 2 * pairs {
-			files = append(files, sampledFile(b, c.Models[draw%2], len(files)))
-		}
+	for draw := range 2 * pairs {
+		files = append(files, sampledFile(b, models[draw%2], draw))
 	}
 	var ours []float64
 	var peer struct {
@@ -196,10 +203,8 @@ func BenchmarkComparePowerBesidePeer(b *testing.B) {
 		}
 	}
 	b.ReportMetric(0, "ns/op")
-	for i, c := range cases {
-		b.ReportMetric(percentRejected(ours[i*pairs:][:pairs]), c.Name+"-ours-%")
-		b.ReportMetric(percentRejected(peer.PValues[i*pairs:][:pairs]), c.Name+"-peer-%")
-	}
+	b.ReportMetric(percentRejected(ours), "ours-%")
+	b.ReportMetric(percentRejected(peer.PValues), "peer-%")
 }
 
 func sampledFile(b *testing.B, model sbmtest.Model, seed int) string {
