@@ -42,7 +42,8 @@ func Serve(components ...Component) {
 			restoreOutput: sync.OnceFunc(func() { os.Stdout, os.Stderr = stdout, stderr }),
 		}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
-			return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(math.MaxInt32))...)
+			return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(math.MaxInt32),
+				grpc.StaticStreamWindowSize(wire.Window), grpc.StaticConnWindowSize(wire.Window))...)
 		},
 	})
 }

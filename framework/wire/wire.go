@@ -15,6 +15,9 @@ import (
 // Version is the version of the protocol.
 const Version = 1
 
+// Window is the bytes that either side may have in flight. A fixed one spares each call gRPC's pings, which size it.
+const Window = 16 << 20
+
 // Handshake is what both sides give to go-plugin.
 var Handshake = plugin.HandshakeConfig{ProtocolVersion: Version, MagicCookieKey: "COTERIE_PLUGIN", MagicCookieValue: "communities"}
 

@@ -91,7 +91,7 @@ func (c *child) connect() (wire.PluginClient, error) {
 		SyncStdout:       c.output,
 		SyncStderr:       c.output,
 		// An idle connection must stay, since there is no socket to dial again.
-		GRPCDialOptions: []grpc.DialOption{grpc.WithIdleTimeout(0)},
+		GRPCDialOptions: []grpc.DialOption{grpc.WithIdleTimeout(0), grpc.WithStaticStreamWindowSize(wire.Window), grpc.WithStaticConnWindowSize(wire.Window)},
 		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, socketDir string) (runner.Runner, error) {
 			c.socketDir = socketDir
 			c.cmd.Env = append(c.cmd.Env, "PLUGIN_CLIENT_CERT=", "PLUGIN_MULTIPLEX_GRPC=", plugin.EnvUnixSocketGroup+"=")

@@ -1,12 +1,17 @@
 package result
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+	"sync"
+)
 
 // release is set by the linker in release builds.
 var release string
 
 // Release is the version of this program.
-func Release() string {
+func Release() string { return readRelease() }
+
+var readRelease = sync.OnceValue(func() string {
 	if release != "" {
 		return release
 	}
@@ -14,4 +19,4 @@ func Release() string {
 		return info.Main.Version
 	}
 	return "v0.1.0"
-}
+})
