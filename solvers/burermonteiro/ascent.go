@@ -101,17 +101,19 @@ func (a *together[T]) sweep(momentum float64) float64 {
 	if watch {
 		a.copyBlock(a.scratch)
 	}
-	moved := parallel.Sum(a.nodes, updateGrain, func(lo, hi int) float64 {
-		moved := a.Run(lo, hi, momentum)
+	sums := parallel.Sums(a.nodes, updateGrain, 2+a.Width, func(lo, hi int, sums []float64) {
+		sums[0] = a.Run(lo, hi, momentum)
 		for i := lo; i < hi; i++ {
 			a.mobility[i] = T(a.scale(int32(i))) / a.Lengths[i]
 		}
-		return moved
+		linalg.AddRows(sums[1:2], a.mobility[lo:hi])
+		linalg.AddRows(sums[2:], a.Block[lo*a.Width:hi*a.Width])
 	})
+	moved, mobility, total := sums[0], sums[1], sums[2:]
 	if watch && a.oscillates() {
 		a.damp(1.5*a.damping, a.inertia)
 	}
-	if a.balanced && !a.balance() && a.sweeps%4 == 3 && a.inertia < 4 {
+	if a.balanced && !a.balance(total, mobility) && a.sweeps%4 == 3 && a.inertia < 4 {
 		a.damp(a.damping, 1.5*a.inertia)
 	}
 	a.sumLarge()
@@ -137,13 +139,9 @@ func (a *together[T]) oscillates() bool {
 // balance moves the multiplier to the geometric median of the fields, by Newton's
 // method with an old matrix for as long as that works. What is left of the sum comes
 // back in the next fields, times the mean mobility, and must have shrunk by then.
-func (a *together[T]) balance() (done bool) {
+// It takes the sums of the rows and of their mobilities.
+func (a *together[T]) balance(total []float64, mobility float64) (done bool) {
 	n, shift := float64(a.nodes), make([]T, a.Width)
-	total := linalg.Recentre(a.Block, a.mobility, shift)
-	var mobility float64
-	for _, m := range a.mobility {
-		mobility += float64(m)
-	}
 	enough := max(0.1*floats.Norm(total, 2)*n/max(n, mobility), a.noise())
 	for round := 0; round < 6 && floats.Norm(total, 2) > enough; round++ {
 		stale := round > 0 || a.sweeps%4 == 0 || a.response.Rows != a.Width

@@ -159,9 +159,7 @@ func unitRows(v *network.Points) {
 // centre is the sum of the rows.
 func centre(v *network.Points) []float64 {
 	return parallel.Sums(v.Rows, rowGrain/2, v.Dim, func(lo, hi int, total []float64) {
-		for i := lo; i < hi; i++ {
-			linalg.Axpy(total, 1, v.Row(i))
-		}
+		linalg.AddRows(total, v.Coords[lo*v.Dim:hi*v.Dim])
 	})
 }
 

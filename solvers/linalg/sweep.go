@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/coterie/coterie/framework/parallel"
@@ -99,14 +100,15 @@ func rowLength[T Float](row []T) T {
 // sum of the rows. The width, len(shift), is a multiple of Lanes.
 func Recentre[T Float](block, mobility, shift []T) []float64 {
 	width := len(shift)
-	return parallel.Sums(len(mobility), 4096, width, func(lo, hi int, total []float64) {
-		recentre(total, block[lo*width:hi*width], mobility[lo:hi], shift)
+	return parallel.Sums(len(mobility), 1024, width, func(lo, hi int, total []float64) {
+		recentre(block[lo*width:hi*width], mobility[lo:hi], shift)
+		AddRows(total, block[lo*width:hi*width])
 	})
 }
 
-func recentre[T Float](total []float64, block, mobility, shift []T) {
+func recentre[T Float](block, mobility, shift []T) {
 	if useAVX2 && sizeOf[T]() == 4 {
-		recentreAVX2(total, view[float32](block), view[float32](mobility), view[float32](shift))
+		recentreAVX2(view[float32](block), view[float32](mobility), view[float32](shift))
 		return
 	}
 	for i := range mobility {
@@ -116,7 +118,19 @@ func recentre[T Float](total []float64, block, mobility, shift []T) {
 		mobility[i] *= unit
 		for k := range row {
 			row[k] *= unit
-			total[k] += float64(row[k])
+		}
+	}
+}
+
+// AddRows adds to total each row of its width, on one thread. It first folds them into a few rows in precision T.
+func AddRows[T Float](total []float64, rows []T) {
+	folded := make([]T, len(total)*(1+len(rows)/len(total)/32))
+	for run := range slices.Chunk(rows, len(folded)) {
+		Axpy(folded[:len(run)], 1, run)
+	}
+	for row := range slices.Chunk(folded, len(total)) {
+		for k, sum := range row {
+			total[k] += float64(sum)
 		}
 	}
 }

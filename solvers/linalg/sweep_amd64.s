@@ -1015,67 +1015,62 @@ done:
 	VZEROUPPER
 	RET
 
-// func recentreAVX2(total []float64, block []float32, mobility []float32, shift []float32)
-// Requires: AVX, FMA3
-TEXT ·recentreAVX2(SB), NOSPLIT, $0-96
-	MOVQ total_base+0(FP), AX
-	MOVQ block_base+24(FP), CX
-	MOVQ mobility_base+48(FP), DX
-	MOVQ shift_base+72(FP), BX
-	MOVQ mobility_len+56(FP), SI
-	MOVQ shift_len+80(FP), DI
+// func recentreAVX2(block []float32, mobility []float32, shift []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·recentreAVX2(SB), NOSPLIT, $0-72
+	MOVQ  block_base+0(FP), AX
+	MOVQ  mobility_base+24(FP), CX
+	MOVQ  shift_base+48(FP), DX
+	MOVQ  mobility_len+32(FP), BX
+	MOVQ  shift_len+56(FP), SI
+	MOVL  $0x3f800000, DI
+	VMOVD DI, X0
 
 row:
-	VXORPS       Y1, Y1, Y1
-	XORQ         R8, R8
-	VBROADCASTSS (DX), Y0
-	LEAQ         -8(DI), R9
-	CMPQ         R8, R9
+	VXORPS       Y2, Y2, Y2
+	XORQ         DI, DI
+	VBROADCASTSS (CX), Y1
+	LEAQ         -8(SI), R8
+	CMPQ         DI, R8
 	JG           shiftDone
 
 shift:
-	VMOVUPS      (CX)(R8*4), Y2
-	VFNMADD231PS (BX)(R8*4), Y0, Y2
-	VMOVUPS      Y2, (CX)(R8*4)
-	VFMADD231PS  Y2, Y2, Y1
-	ADDQ         $+8, R8
-	CMPQ         R8, R9
+	VMOVUPS      (AX)(DI*4), Y3
+	VFNMADD231PS (DX)(DI*4), Y1, Y3
+	VMOVUPS      Y3, (AX)(DI*4)
+	VFMADD231PS  Y3, Y3, Y2
+	ADDQ         $+8, DI
+	CMPQ         DI, R8
 	JLE          shift
 
 shiftDone:
-	VPERM2F128 $0x01, Y1, Y1, Y2
-	VADDPS     Y2, Y1, Y1
-	VPERMILPS  $0x4e, Y1, Y2
-	VADDPS     Y2, Y1, Y1
-	VPERMILPS  $0xb1, Y1, Y2
-	VADDPS     Y2, Y1, Y1
-	VSQRTPS    Y1, Y1
-	VDIVSS     X1, X0, X0
-	VMOVSS     X0, (DX)
-	XORQ       R8, R8
-	LEAQ       -8(DI), R9
-	CMPQ       R8, R9
-	JG         scaleDone
+	VPERM2F128   $0x01, Y2, Y2, Y3
+	VADDPS       Y3, Y2, Y2
+	VPERMILPS    $0x4e, Y2, Y3
+	VADDPS       Y3, Y2, Y2
+	VPERMILPS    $0xb1, Y2, Y3
+	VADDPS       Y3, Y2, Y2
+	VSQRTPS      Y2, Y2
+	VDIVSS       X2, X0, X2
+	VBROADCASTSS X2, Y2
+	VMULSS       X2, X1, X1
+	VMOVSS       X1, (CX)
+	XORQ         DI, DI
+	LEAQ         -8(SI), R8
+	CMPQ         DI, R8
+	JG           scaleDone
 
 scale:
-	VMOVUPS      (CX)(R8*4), Y2
-	VDIVPS       Y1, Y2, Y2
-	VMOVUPS      Y2, (CX)(R8*4)
-	VEXTRACTF128 $0x01, Y2, X0
-	VCVTPS2PD    X2, Y2
-	VADDPD       (AX)(R8*8), Y2, Y2
-	VMOVUPD      Y2, (AX)(R8*8)
-	VCVTPS2PD    X0, Y2
-	VADDPD       32(AX)(R8*8), Y2, Y2
-	VMOVUPD      Y2, 32(AX)(R8*8)
-	ADDQ         $+8, R8
-	CMPQ         R8, R9
-	JLE          scale
+	VMULPS  (AX)(DI*4), Y2, Y3
+	VMOVUPS Y3, (AX)(DI*4)
+	ADDQ    $+8, DI
+	CMPQ    DI, R8
+	JLE     scale
 
 scaleDone:
-	LEAQ (CX)(DI*4), CX
-	ADDQ $0x04, DX
-	DECQ SI
+	LEAQ (AX)(SI*4), AX
+	ADDQ $0x04, CX
+	DECQ BX
 	JNZ  row
 	VZEROUPPER
 	RET

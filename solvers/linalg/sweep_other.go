@@ -28,6 +28,6 @@ func sweep64AVX2(block []float32, source []float32, lengths []float32, couplings
 	panic("no assembly")
 }
 
-func recentreAVX2(total []float64, block []float32, mobility []float32, shift []float32) {
+func recentreAVX2(block []float32, mobility []float32, shift []float32) {
 	panic("no assembly")
 }

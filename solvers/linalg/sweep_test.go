@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coterie/coterie/framework/network"
 )
 
@@ -72,5 +74,17 @@ func TestTriangleAgreesWithTheFormedMatrix(t *testing.T) {
 		op.Apply(got, x)
 		FromNetwork(graph).Apply(want, x)
 		assertClose(t, "product", got, want, 1e-11)
+	}
+}
+
+func TestAddRowsSumsEachColumn(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	for _, rows := range []int{0, 1, 33, 1000} {
+		m, total, want := DenseOf(rows, 3, gaussian[float64](rng, 3*rows)), []float64{1, 1, 1}, make([]float64, 3)
+		AddRows(total, m.Data)
+		for k := range want {
+			want[k] = 1 + floats.Sum(m.Column(k))
+		}
+		assertClose(t, "sums", total, want, 1e-13)
 	}
 }

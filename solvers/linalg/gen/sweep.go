@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -196,9 +197,12 @@ func addLanes(x VecVirtual) {
 }
 
 func recentreKernel() {
-	kernel("recentreAVX2", "func(total []float64, block, mobility, shift []float32)")
-	total, row, mobility, shift := base("total"), base("block"), base("mobility"), base("shift")
-	rows, width := length("mobility"), length("shift")
+	kernel("recentreAVX2", "func(block, mobility, shift []float32)")
+	row, mobility, shift := base("block"), base("mobility"), base("shift")
+	rows, width, one := length("mobility"), length("shift"), XMM()
+	bits := GP32()
+	MOVL(U32(math.Float32bits(1)), bits)
+	VMOVD(bits, one)
 	Label("row")
 	weight, square, x, at := YMM(), zeros(1, YMM)[0], YMM(), counter()
 	VBROADCASTSS(Mem{Base: mobility}, weight)
@@ -208,21 +212,15 @@ func recentreKernel() {
 		VMOVUPS(x, element(row, at, 4))
 		VFMADD231PS(x, x, square)
 	})
-	norm := rootOfSum(square)
-	VDIVSS(norm.AsX(), weight.AsX(), weight.AsX())
+	unit := rootOfSum(square)
+	VDIVSS(unit.AsX(), one, unit.AsX())
+	VBROADCASTSS(unit.AsX(), unit)
+	VMULSS(unit.AsX(), weight.AsX(), weight.AsX())
 	VMOVSS(weight.AsX(), Mem{Base: mobility})
 	at = counter()
 	stride("scale", at, width, 8, func() {
-		VMOVUPS(element(row, at, 4), x)
-		VDIVPS(norm, x, x)
+		VMULPS(element(row, at, 4), unit, x)
 		VMOVUPS(x, element(row, at, 4))
-		high, wide := XMM(), YMM()
-		VEXTRACTF128(U8(1), x, high)
-		for k, half := range []Op{x.AsX(), high} {
-			VCVTPS2PD(half, wide)
-			VADDPD(element(total, at, 8).Offset(32*k), wide, wide)
-			VMOVUPD(wide, element(total, at, 8).Offset(32*k))
-		}
 	})
 	LEAQ(element(row, width, 4), row)
 	ADDQ(Imm(4), mobility)
