@@ -35,6 +35,8 @@ farWeighted:
 	JG     farWeighted4Done
 
 farWeighted4:
+	PREFETCHT0  1024(BX)(R9*4)
+	PREFETCHT0  1024(SI)(R9*8)
 	MOVL        (R8)(R9*4), R12
 	PREFETCHT1  (CX)(R12*8)
 	MOVL        (BX)(R9*4), R12
@@ -96,6 +98,7 @@ farOnes:
 	JG     farOnes4Done
 
 farOnes4:
+	PREFETCHT0 1024(BX)(R9*4)
 	MOVL       (R8)(R9*4), R11
 	PREFETCHT1 (CX)(R11*8)
 	MOVL       (BX)(R9*4), R11
@@ -156,6 +159,8 @@ weighted:
 	JG     weighted4Done
 
 weighted4:
+	PREFETCHT0  1024(BX)(R9*4)
+	PREFETCHT0  1024(SI)(R9*8)
 	MOVL        (BX)(R9*4), R11
 	VMOVSD      (SI)(R9*8), X4
 	VFMADD231SD (CX)(R11*8), X4, X0
@@ -207,17 +212,18 @@ ones:
 	JG     ones4Done
 
 ones4:
-	MOVL   (BX)(R9*4), R10
-	VADDSD (CX)(R10*8), X0, X0
-	MOVL   4(BX)(R9*4), R10
-	VADDSD (CX)(R10*8), X1, X1
-	MOVL   8(BX)(R9*4), R10
-	VADDSD (CX)(R10*8), X2, X2
-	MOVL   12(BX)(R9*4), R10
-	VADDSD (CX)(R10*8), X3, X3
-	ADDQ   $+4, R9
-	CMPQ   R9, R8
-	JLE    ones4
+	PREFETCHT0 1024(BX)(R9*4)
+	MOVL       (BX)(R9*4), R10
+	VADDSD     (CX)(R10*8), X0, X0
+	MOVL       4(BX)(R9*4), R10
+	VADDSD     (CX)(R10*8), X1, X1
+	MOVL       8(BX)(R9*4), R10
+	VADDSD     (CX)(R10*8), X2, X2
+	MOVL       12(BX)(R9*4), R10
+	VADDSD     (CX)(R10*8), X3, X3
+	ADDQ       $+4, R9
+	CMPQ       R9, R8
+	JLE        ones4
 
 ones4Done:
 	LEAQ -1(SI), SI
@@ -274,6 +280,8 @@ farWeighted:
 	JG     farWeighted4Done
 
 farWeighted4:
+	PREFETCHT0   1024(BX)(R9*4)
+	PREFETCHT0   1024(SI)(R9*4)
 	MOVL         (R8)(R9*4), R12
 	SHLQ         $0x02, R12
 	PREFETCHT1   (CX)(R12*8)
@@ -345,6 +353,7 @@ farOnes:
 	JG     farOnes4Done
 
 farOnes4:
+	PREFETCHT0 1024(BX)(R9*4)
 	MOVL       (R8)(R9*4), R11
 	SHLQ       $0x02, R11
 	PREFETCHT1 (CX)(R11*8)
@@ -415,6 +424,8 @@ weighted:
 	JG     weighted4Done
 
 weighted4:
+	PREFETCHT0   1024(BX)(R9*4)
+	PREFETCHT0   1024(SI)(R9*4)
 	MOVL         (BX)(R9*4), R11
 	SHLQ         $0x02, R11
 	VBROADCASTSS (SI)(R9*4), Y4
@@ -471,21 +482,22 @@ ones:
 	JG     ones4Done
 
 ones4:
-	MOVL   (BX)(R9*4), R10
-	SHLQ   $0x02, R10
-	VADDPS (CX)(R10*8), Y0, Y0
-	MOVL   4(BX)(R9*4), R10
-	SHLQ   $0x02, R10
-	VADDPS (CX)(R10*8), Y1, Y1
-	MOVL   8(BX)(R9*4), R10
-	SHLQ   $0x02, R10
-	VADDPS (CX)(R10*8), Y2, Y2
-	MOVL   12(BX)(R9*4), R10
-	SHLQ   $0x02, R10
-	VADDPS (CX)(R10*8), Y3, Y3
-	ADDQ   $+4, R9
-	CMPQ   R9, R8
-	JLE    ones4
+	PREFETCHT0 1024(BX)(R9*4)
+	MOVL       (BX)(R9*4), R10
+	SHLQ       $0x02, R10
+	VADDPS     (CX)(R10*8), Y0, Y0
+	MOVL       4(BX)(R9*4), R10
+	SHLQ       $0x02, R10
+	VADDPS     (CX)(R10*8), Y1, Y1
+	MOVL       8(BX)(R9*4), R10
+	SHLQ       $0x02, R10
+	VADDPS     (CX)(R10*8), Y2, Y2
+	MOVL       12(BX)(R9*4), R10
+	SHLQ       $0x02, R10
+	VADDPS     (CX)(R10*8), Y3, Y3
+	ADDQ       $+4, R9
+	CMPQ       R9, R8
+	JLE        ones4
 
 ones4Done:
 	LEAQ -1(SI), SI
@@ -540,6 +552,8 @@ row:
 	JG     entries2Done
 
 entries2:
+	PREFETCHT0   1024(SI)(R10*4)
+	PREFETCHT0   1024(DI)(R10*8)
 	MOVL         (R9)(R10*4), R13
 	IMULQ        DX, R13
 	PREFETCHT1   (CX)(R13*8)
@@ -566,6 +580,8 @@ entries2Done:
 	JG   entries1Done
 
 entries1:
+	PREFETCHT0   1024(SI)(R10*4)
+	PREFETCHT0   1024(DI)(R10*8)
 	MOVL         (R9)(R10*4), R12
 	IMULQ        DX, R12
 	PREFETCHT1   (CX)(R12*8)
@@ -591,7 +607,7 @@ done:
 	RET
 
 // func exchangeAVX2(cells [][2]float64, x float64, columns []int32) float64
-// Requires: AVX, SSE2
+// Requires: AVX, MMX+, SSE2
 TEXT ·exchangeAVX2(SB), NOSPLIT, $0-64
 	MOVQ      cells_base+0(FP), AX
 	MOVQ      columns_base+32(FP), CX
@@ -608,57 +624,58 @@ TEXT ·exchangeAVX2(SB), NOSPLIT, $0-64
 	JG        cells8Done
 
 cells8:
-	MOVL    (CX)(DX*4), DI
-	ADDQ    DI, DI
-	VMOVUPD (AX)(DI*8), X5
-	VADDSD  X5, X1, X1
-	VADDPD  X0, X5, X5
-	VMOVUPD X5, (AX)(DI*8)
-	MOVL    4(CX)(DX*4), DI
-	ADDQ    DI, DI
-	VMOVUPD (AX)(DI*8), X5
-	VADDSD  X5, X2, X2
-	VADDPD  X0, X5, X5
-	VMOVUPD X5, (AX)(DI*8)
-	MOVL    8(CX)(DX*4), DI
-	ADDQ    DI, DI
-	VMOVUPD (AX)(DI*8), X5
-	VADDSD  X5, X3, X3
-	VADDPD  X0, X5, X5
-	VMOVUPD X5, (AX)(DI*8)
-	MOVL    12(CX)(DX*4), DI
-	ADDQ    DI, DI
-	VMOVUPD (AX)(DI*8), X5
-	VADDSD  X5, X4, X4
-	VADDPD  X0, X5, X5
-	VMOVUPD X5, (AX)(DI*8)
-	MOVL    16(CX)(DX*4), DI
-	ADDQ    DI, DI
-	VMOVUPD (AX)(DI*8), X5
-	VADDSD  X5, X1, X1
-	VADDPD  X0, X5, X5
-	VMOVUPD X5, (AX)(DI*8)
-	MOVL    20(CX)(DX*4), DI
-	ADDQ    DI, DI
-	VMOVUPD (AX)(DI*8), X5
-	VADDSD  X5, X2, X2
-	VADDPD  X0, X5, X5
-	VMOVUPD X5, (AX)(DI*8)
-	MOVL    24(CX)(DX*4), DI
-	ADDQ    DI, DI
-	VMOVUPD (AX)(DI*8), X5
-	VADDSD  X5, X3, X3
-	VADDPD  X0, X5, X5
-	VMOVUPD X5, (AX)(DI*8)
-	MOVL    28(CX)(DX*4), DI
-	ADDQ    DI, DI
-	VMOVUPD (AX)(DI*8), X5
-	VADDSD  X5, X4, X4
-	VADDPD  X0, X5, X5
-	VMOVUPD X5, (AX)(DI*8)
-	ADDQ    $+8, DX
-	CMPQ    DX, SI
-	JLE     cells8
+	PREFETCHT0 1024(CX)(DX*4)
+	MOVL       (CX)(DX*4), DI
+	ADDQ       DI, DI
+	VMOVUPD    (AX)(DI*8), X5
+	VADDSD     X5, X1, X1
+	VADDPD     X0, X5, X5
+	VMOVUPD    X5, (AX)(DI*8)
+	MOVL       4(CX)(DX*4), DI
+	ADDQ       DI, DI
+	VMOVUPD    (AX)(DI*8), X5
+	VADDSD     X5, X2, X2
+	VADDPD     X0, X5, X5
+	VMOVUPD    X5, (AX)(DI*8)
+	MOVL       8(CX)(DX*4), DI
+	ADDQ       DI, DI
+	VMOVUPD    (AX)(DI*8), X5
+	VADDSD     X5, X3, X3
+	VADDPD     X0, X5, X5
+	VMOVUPD    X5, (AX)(DI*8)
+	MOVL       12(CX)(DX*4), DI
+	ADDQ       DI, DI
+	VMOVUPD    (AX)(DI*8), X5
+	VADDSD     X5, X4, X4
+	VADDPD     X0, X5, X5
+	VMOVUPD    X5, (AX)(DI*8)
+	MOVL       16(CX)(DX*4), DI
+	ADDQ       DI, DI
+	VMOVUPD    (AX)(DI*8), X5
+	VADDSD     X5, X1, X1
+	VADDPD     X0, X5, X5
+	VMOVUPD    X5, (AX)(DI*8)
+	MOVL       20(CX)(DX*4), DI
+	ADDQ       DI, DI
+	VMOVUPD    (AX)(DI*8), X5
+	VADDSD     X5, X2, X2
+	VADDPD     X0, X5, X5
+	VMOVUPD    X5, (AX)(DI*8)
+	MOVL       24(CX)(DX*4), DI
+	ADDQ       DI, DI
+	VMOVUPD    (AX)(DI*8), X5
+	VADDSD     X5, X3, X3
+	VADDPD     X0, X5, X5
+	VMOVUPD    X5, (AX)(DI*8)
+	MOVL       28(CX)(DX*4), DI
+	ADDQ       DI, DI
+	VMOVUPD    (AX)(DI*8), X5
+	VADDSD     X5, X4, X4
+	VADDPD     X0, X5, X5
+	VMOVUPD    X5, (AX)(DI*8)
+	ADDQ       $+8, DX
+	CMPQ       DX, SI
+	JLE        cells8
 
 cells8Done:
 	LEAQ -1(BX), BX
@@ -666,15 +683,16 @@ cells8Done:
 	JG   cells1Done
 
 cells1:
-	MOVL    (CX)(DX*4), SI
-	ADDQ    SI, SI
-	VMOVUPD (AX)(SI*8), X5
-	VADDSD  X5, X1, X1
-	VADDPD  X0, X5, X5
-	VMOVUPD X5, (AX)(SI*8)
-	ADDQ    $+1, DX
-	CMPQ    DX, BX
-	JLE     cells1
+	PREFETCHT0 1024(CX)(DX*4)
+	MOVL       (CX)(DX*4), SI
+	ADDQ       SI, SI
+	VMOVUPD    (AX)(SI*8), X5
+	VADDSD     X5, X1, X1
+	VADDPD     X0, X5, X5
+	VMOVUPD    X5, (AX)(SI*8)
+	ADDQ       $+1, DX
+	CMPQ       DX, BX
+	JLE        cells1
 
 cells1Done:
 	VADDSD X2, X1, X1

@@ -27,6 +27,7 @@ far2:
 	VMOVSD (CX)(R9*8), X0
 
 far2Edge:
+	PREFETCHT0  1024(DX)
 	MOVL        4(DX)(R8*4), R10
 	PREFETCHT1  (CX)(R10*8)
 	PREFETCHT1  (AX)(R10*8)
@@ -60,6 +61,7 @@ near2:
 	VMOVSD (CX)(R8*8), X0
 
 near2Edge:
+	PREFETCHT0  1024(DX)
 	VMOVSD      (BX), X2
 	ADDQ        DI, BX
 	MOVL        4(DX), R9
@@ -97,6 +99,7 @@ far3:
 	VMOVSD (CX)(R9*8), X0
 
 far3Edge:
+	PREFETCHT0  1024(DX)
 	MOVL        4(DX)(R8*4), R10
 	PREFETCHT1  (CX)(R10*8)
 	PREFETCHT1  (AX)(R10*8)
@@ -141,6 +144,7 @@ near3:
 	VMOVSD (CX)(R8*8), X0
 
 near3Edge:
+	PREFETCHT0  1024(DX)
 	VMOVSD      (BX), X2
 	ADDQ        DI, BX
 	MOVL        4(DX), R9
@@ -183,6 +187,7 @@ far4:
 	VMOVSD (CX)(R9*8), X0
 
 far4Edge:
+	PREFETCHT0  1024(DX)
 	MOVL        4(DX)(R8*4), R10
 	PREFETCHT1  (CX)(R10*8)
 	PREFETCHT1  (AX)(R10*8)
@@ -240,6 +245,7 @@ near4:
 	VMOVSD (CX)(R8*8), X0
 
 near4Edge:
+	PREFETCHT0  1024(DX)
 	VMOVSD      (BX), X2
 	ADDQ        DI, BX
 	MOVL        4(DX), R9
@@ -370,6 +376,7 @@ far2:
 	VMOVUPS (CX)(R9*8), Y0
 
 far2Edge:
+	PREFETCHT0   1024(DX)
 	MOVL         4(DX)(R8*4), R10
 	SHLQ         $0x02, R10
 	PREFETCHT1   (CX)(R10*8)
@@ -409,6 +416,7 @@ near2:
 	VMOVUPS (CX)(R8*8), Y0
 
 near2Edge:
+	PREFETCHT0   1024(DX)
 	VMOVSD       (BX), X2
 	VCVTSD2SS    X2, X2, X2
 	VBROADCASTSS X2, Y2
@@ -451,6 +459,7 @@ far3:
 	VMOVUPS (CX)(R9*8), Y0
 
 far3Edge:
+	PREFETCHT0   1024(DX)
 	MOVL         4(DX)(R8*4), R10
 	SHLQ         $0x02, R10
 	PREFETCHT1   (CX)(R10*8)
@@ -503,6 +512,7 @@ near3:
 	VMOVUPS (CX)(R8*8), Y0
 
 near3Edge:
+	PREFETCHT0   1024(DX)
 	VMOVSD       (BX), X2
 	VCVTSD2SS    X2, X2, X2
 	VBROADCASTSS X2, Y2
@@ -551,6 +561,7 @@ far4:
 	VMOVUPS (CX)(R9*8), Y0
 
 far4Edge:
+	PREFETCHT0   1024(DX)
 	MOVL         4(DX)(R8*4), R10
 	SHLQ         $0x02, R10
 	PREFETCHT1   (CX)(R10*8)
@@ -618,6 +629,7 @@ near4:
 	VMOVUPS (CX)(R8*8), Y0
 
 near4Edge:
+	PREFETCHT0   1024(DX)
 	VMOVSD       (BX), X2
 	VCVTSD2SS    X2, X2, X2
 	VBROADCASTSS X2, Y2

@@ -46,6 +46,7 @@ near:
 	JA   rest
 
 group:
+	PREFETCHT0   1024(CX)
 	MOVL         (CX), R13
 	IMUL3Q       $0x00000020, R13, R13
 	VBROADCASTSS 4(CX), Y6
@@ -177,6 +178,7 @@ near:
 	JA   rest
 
 group:
+	PREFETCHT0   1024(CX)
 	MOVL         (CX), R13
 	IMUL3Q       $0x00000040, R13, R13
 	VBROADCASTSS 4(CX), Y6
@@ -316,6 +318,7 @@ near:
 	JA   rest
 
 group:
+	PREFETCHT0   1024(CX)
 	MOVL         (CX), R13
 	IMUL3Q       $0x00000060, R13, R13
 	VBROADCASTSS 4(CX), Y8
@@ -472,6 +475,7 @@ near:
 	JA   rest
 
 group:
+	PREFETCHT0   1024(CX)
 	MOVL         (CX), R13
 	IMUL3Q       $0x00000080, R13, R13
 	VBROADCASTSS 4(CX), Y10
@@ -642,6 +646,7 @@ near:
 	JA   rest
 
 group:
+	PREFETCHT0   1024(CX)
 	MOVL         (CX), R13
 	IMUL3Q       $0x000000c0, R13, R13
 	VBROADCASTSS 4(CX), Y8
@@ -839,6 +844,7 @@ near:
 	JA   rest
 
 group:
+	PREFETCHT0   1024(CX)
 	MOVL         (CX), R13
 	IMUL3Q       $0x00000100, R13, R13
 	VBROADCASTSS 4(CX), Y10

@@ -57,6 +57,11 @@ func gather(k rowKind) {
 		MOVQ(Mem{Base: offsets}, end)
 		for _, entries := range []int{4, 1} {
 			stride(fmt.Sprint(label, entries), at, end, entries, func() {
+				if entries > 1 {
+					if readOn(element(columns, at, 4)); weighted {
+						readOn(element(values, at, k.bytes))
+					}
+				}
 				for i := range entries {
 					if prefetch {
 						PREFETCHT1(element(src, k.index(element(ahead, at, 4).Offset(4*i)), 8))
@@ -115,6 +120,8 @@ func gatherRows() {
 	MOVQ(Mem{Base: offsets}, end)
 	for _, entries := range []int{2, 1} {
 		stride(fmt.Sprint("entries", entries), at, end, entries, func() {
+			readOn(element(columns, at, 4))
+			readOn(element(values, at, 8))
 			for i := range entries {
 				PREFETCHT1(rowAt(element(ahead, at, 4).Offset(4 * i)))
 				row, weight := rowAt(element(columns, at, 4).Offset(4*i)), YMM()
@@ -143,6 +150,7 @@ func exchange() {
 	end := length("columns")
 	for _, entries := range []int{8, 1} {
 		stride(fmt.Sprint("cells", entries), at, end, entries, func() {
+			readOn(element(columns, at, 4))
 			for i := range entries {
 				place, cell := GP64(), XMM()
 				MOVL(element(columns, at, 4).Offset(4*i), place.As32())

@@ -47,6 +47,9 @@ func stride(label string, at, end Register, step int, body func()) {
 	Label(label + "Done")
 }
 
+// readOn prefetches further along an array that is read in order. Beside reads at random, the processor does too little of that.
+func readOn(at Mem) { PREFETCHT0(at.Offset(1024)) }
+
 func counter() Register {
 	at := GP64()
 	XORQ(at, at)

@@ -56,6 +56,7 @@ func scatterSmall(k rowKind) {
 		first, own, gained := k.index(Mem{Base: members}), k.register(), zeros(1, k.register)[0]
 		k.move(element(src, first, 8), own)
 		Label(label + "Edge")
+		readOn(Mem{Base: members})
 		for i := 1; prefetch && i < size; i++ {
 			node := k.index(element(members, ahead, 4).Offset(4 * i))
 			PREFETCHT1(element(src, node, 8))

@@ -74,6 +74,7 @@ func (s sweeper) gather() []VecVirtual {
 	CMPQ(s.at, last)
 	JA(LabelRef("rest"))
 	Label("group")
+	readOn(Mem{Base: s.at})
 	for k := range unroll {
 		s.pull(sums[k%len(sums)], Mem{Base: s.at, Disp: 8 * k})
 	}
