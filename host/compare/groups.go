@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/combin"
+
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 	"github.com/coterie/coterie/host/result"
@@ -57,14 +59,11 @@ func scatter(s []float64, groups network.Labels, sizes []int) (sum float64) {
 
 // leastPValue is the chance that a random deal gives the very groups, which no p-value can go below.
 func leastPValue(groups network.Labels) float64 {
-	logFactorial := func(n int) float64 {
-		value, _ := math.Lgamma(float64(n + 1))
-		return value
-	}
-	log, alike := -logFactorial(len(groups)), map[int]int{}
+	chance, left, alike := 1.0, len(groups), map[int]int{}
 	for _, size := range groups.Sizes() {
 		alike[size]++
-		log += logFactorial(size) + math.Log(float64(alike[size]))
+		chance *= float64(alike[size]) / combin.GeneralizedBinomial(float64(left), float64(size))
+		left -= size
 	}
-	return math.Exp(log)
+	return chance
 }

@@ -72,10 +72,10 @@ func exactlyMirrored(l *network.Layer) (loops int, ok bool) {
 }
 
 // nearlyMirrored reports whether each of a matrix's sorted entries has its mirror
-// image. Rounding may part them a little, as it does in a matrix of correlations.
+// image. Rounding may part them a little, and in a computed inverse a small entry errs as much as a typical one.
 func nearlyMirrored(l *network.Layer, nodes int) bool {
-	const rounding = 1e-6
 	members, edges := l.Members, l.Edges()
+	floor := 1e-4 * l.WeightRange().Total / float64(max(1, edges))
 	rowStart := func(row int) int { return sort.Search(edges, func(e int) bool { return int(members[2*e]) >= row }) }
 	// Each task takes the entries above the diagonal in a range of columns. The mirror of
 	// one is the first unclaimed entry of its column's row. The ranges have equal areas.
@@ -96,7 +96,7 @@ func nearlyMirrored(l *network.Layer, nodes int) bool {
 			if mirror == edges || members[2*mirror] != j || members[2*mirror+1] != i {
 				return math.NaN()
 			}
-			if a, b := l.Weight(e), l.Weight(mirror); a != b && (math.Abs(a-b) > rounding*math.Abs(a) || a == math.Trunc(a) && b == math.Trunc(b)) {
+			if a, b := l.Weight(e), l.Weight(mirror); a != b && (math.Abs(a-b) > max(floor, 1e-6*math.Abs(a)) || a == math.Trunc(a) && b == math.Trunc(b)) {
 				return math.NaN()
 			}
 			next[int(j)-lo]++

@@ -26,6 +26,7 @@ const (
 type picture struct {
 	Version   int        `json:"version"`
 	Inputs    []string   `json:"inputs"`
+	Notes     []string   `json:"notes,omitempty"`
 	Matrix    *density   `json:"matrix,omitempty"`
 	Scatter   *scatter   `json:"scatter,omitempty"`
 	Members   *members   `json:"members,omitempty"`
@@ -57,7 +58,7 @@ type confusion struct {
 }
 
 func pictureOf(r *result.Result) *picture {
-	p := &picture{Version: pictureVersion, Inputs: inputsOf(r.Manifest)}
+	p := &picture{Version: pictureVersion, Inputs: inputsOf(r.Manifest), Notes: notesOf(r)}
 	if r.Comparison != nil {
 		p.Compared = comparedOf(r.Comparison)
 		return p

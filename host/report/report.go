@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -57,16 +56,26 @@ func inputsOf(m *manifest.Manifest) []string {
 	return names
 }
 
-// leadingFolders matches those of the path with which a note on a file begins.
-var leadingFolders = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[A-Za-z]:)?[^:]*[/\\]([^:/\\]+(?:: | has changed))`)
-})
+// notesOf is a run's notes, with its inputs named as inputsOf names them.
+func notesOf(r *result.Result) (notes []string) {
+	if len(r.Notes) == 0 {
+		return nil
+	}
+	paths := r.Manifest.Inputs()
+	slices.SortFunc(paths, func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
+	for _, path := range paths {
+		pairs = append(pairs, path, filepath.Base(path))
+	}
+	shorten := strings.NewReplacer(pairs...)
+	for _, note := range r.Notes {
+		notes = append(notes, shorten.Replace(note))
+	}
+	return notes
+}
 
 func pageOf(r *result.Result, drawn *picture) *page {
-	p := &page{Job: string(r.Task), Answer: r.Answer, Release: r.Release, Inputs: drawn.Inputs, Facts: r.Lines()}
-	for _, note := range r.Notes {
-		p.Notes = append(p.Notes, leadingFolders().ReplaceAllString(note, "$1"))
-	}
+	p := &page{Job: string(r.Task), Answer: r.Answer, Release: r.Release, Inputs: drawn.Inputs, Notes: drawn.Notes, Facts: r.Lines()}
 	if drawn.Matrix != nil {
 		p.Figures = append(p.Figures, matrixFigure(drawn.Matrix, r.Tree))
 	}

@@ -76,7 +76,7 @@ func (r *Result) columns() []formats.Column {
 
 // storesPoints holds when the points are the answer, as of embed and solve, or are few.
 func (r *Result) storesPoints() bool {
-	return r.Points != nil && (r.Labels == nil || r.Manifest.KeepIsolated || len(r.Points.Coords) <= maxIncidentalCoords)
+	return r.Points != nil && (r.Labels == nil || r.Task == Solved || len(r.Points.Coords) <= maxIncidentalCoords)
 }
 
 func (r *Result) tableFiles() (files []File) {

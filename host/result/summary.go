@@ -22,6 +22,7 @@ const (
 	Generated   Task = "generate"
 	Embedded    Task = "embed"
 	Partitioned Task = "detect"
+	Solved      Task = "solve"
 	Nested      Task = "hierarchy"
 	Compared    Task = "compare"
 )

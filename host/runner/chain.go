@@ -50,6 +50,8 @@ func runChain(ctx context.Context, method *pipeline.Runner, m *manifest.Manifest
 		r.Relaxation = describeRelaxation(state.Relaxed, r.Labels)
 	}
 	switch {
+	case r.Labels != nil && r.Relaxation != nil && m.KeepIsolated:
+		r.Task = result.Solved
 	case r.Labels != nil:
 		r.Task = result.Partitioned
 	case r.Points != nil:

@@ -141,8 +141,8 @@ func TestReportOfDetect(t *testing.T) {
 func TestReportOfTheDefaultHasPointsAndNoFolders(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	u.run("detect", u.path(u.write("one-way.csv", "0,1,1,0\n0,0,1,0\n0,0,0,1\n1,0,0,0\n")), "-k", "2", "-o", "out")
-	if seen := u.look("out", "points", "spectrum"); !strings.Contains(seen.Text, "one-way.csv: the matrix") || strings.Contains(seen.Text, u.dir) {
+	u.run("detect", u.path(u.write("scans 10:30/one-way.csv", "0,1,1,0\n0,0,1,0\n0,0,0,1\n1,0,0,0\n")), "-k", "2", "-o", "out")
+	if seen := u.look("out", "points", "spectrum"); !strings.Contains(seen.Text, "one-way.csv: the matrix") || strings.Contains(seen.Text, "scans") {
 		t.Errorf("the page reads\n%s", seen.Text)
 	}
 }
@@ -174,7 +174,9 @@ func TestReportOfSolve(t *testing.T) {
 	u := newUser(t)
 	u.run("generate", "sbm", "--set", "n=300", "--set", "k=1", "-o", "model")
 	u.run("solve", "model/network.edges", "--problem", "maxcut", "-o", "out")
-	u.look("out", "matrix", "converging")
+	if seen := u.look("out", "matrix", "converging"); !strings.Contains(strings.ToLower(seen.Text), "coterie solve") {
+		t.Errorf("the page reads\n%s", seen.Text)
+	}
 }
 
 func TestReportOfAHierarchy(t *testing.T) {
