@@ -18,13 +18,15 @@ import (
 func NoiseEdge(n *network.Network, scale []float64) float64 {
 	m := newMoments(n, scale)
 	variances := make([]float64, n.Nodes)
+	var others []*network.Layer
 	for i := range n.Layers {
 		if layer := &n.Layers[i]; layer.Size == 2 {
 			m.addPairs(variances, variances, layer, true)
 		} else {
-			m.addHyperedges(variances, layer)
+			others = append(others, layer)
 		}
 	}
+	m.addHyperedges(variances, others)
 	return m.edge(variances)
 }
 
@@ -32,14 +34,16 @@ func NoiseEdge(n *network.Network, scale []float64) float64 {
 func DirectedNoiseEdge(n *network.Network) float64 {
 	m := newMoments(n, nil)
 	rows, columns := make([]float64, n.Nodes), make([]float64, n.Nodes)
+	var others []*network.Layer
 	for i := range n.Layers {
 		if layer := &n.Layers[i]; layer.Directed {
 			m.addPairs(rows, columns, layer, false)
 		} else {
-			m.addHyperedges(rows, layer)
-			m.addHyperedges(columns, layer)
+			others = append(others, layer)
 		}
 	}
+	m.addHyperedges(rows, others)
+	m.addHyperedges(columns, others)
 	return (m.edge(rows) + m.edge(columns)) / 2
 }
 
@@ -111,16 +115,23 @@ func (m *moments) addEntries(sums [][2]float64, layer *network.Layer, end int) {
 }
 
 // addHyperedges adds the variances of independent edges that are each unlikely.
-func (m *moments) addHyperedges(variances []float64, layer *network.Layer) {
-	if len(layer.Members) < max(1<<17, 2*len(variances)) {
-		m.third += m.addEdgeRange(variances, layer, 0, layer.Edges())
-		return
+func (m *moments) addHyperedges(variances []float64, layers []*network.Layer) {
+	members, parts := 0, [][]float64{variances}
+	for _, layer := range layers {
+		members += len(layer.Members)
 	}
-	halves := [2][]float64{variances, parallel.Make[float64](len(variances))}
-	m.third += parallel.Sum(2, 1, func(half, _ int) float64 {
-		return m.addEdgeRange(halves[half], layer, layer.Edges()*half/2, layer.Edges()*(half+1)/2)
+	if members >= max(1<<17, 2*len(variances)) {
+		parts = append(parts, parallel.Make[float64](len(variances)))
+	}
+	m.third += parallel.Sum(len(parts), 1, func(part, _ int) (third float64) {
+		for _, layer := range layers {
+			third += m.addEdgeRange(parts[part], layer, layer.Edges()*part/len(parts), layer.Edges()*(part+1)/len(parts))
+		}
+		return third
 	})
-	floats.Add(variances, halves[1])
+	for _, part := range parts[1:] {
+		floats.Add(variances, part)
+	}
 }
 
 func (m *moments) addEdgeRange(variances []float64, layer *network.Layer, lo, hi int) (third float64) {

@@ -162,8 +162,13 @@ func (l *Layer) sortIndexed(p packing) {
 	}
 	if l.Size == 0 {
 		l.Offsets = parallel.Make[int64](len(order) + 1)
-		for i, e := range order {
-			l.Offsets[i+1] = l.Offsets[i] + old.Offsets[e+1] - old.Offsets[e]
+		parallel.For(len(order), edgeGrain/4, func(lo, hi int) {
+			for i, e := range order[lo:hi] {
+				l.Offsets[lo+i+1] = old.Offsets[e+1] - old.Offsets[e]
+			}
+		})
+		for i := range order {
+			l.Offsets[i+1] += l.Offsets[i]
 		}
 	}
 	parallel.For(len(order), edgeGrain/4, func(lo, hi int) {

@@ -88,6 +88,7 @@ func (l *edgeList) seal(size int, weight float64) {
 }
 
 func (l *edgeList) spellOffsets() {
+	l.Offsets = reserve(l.Offsets, l.edges+1-len(l.Offsets), 1)
 	for e := len(l.Offsets); e <= l.edges; e++ {
 		l.Offsets = append(l.Offsets, int64(e*l.Size))
 	}
@@ -95,7 +96,7 @@ func (l *edgeList) spellOffsets() {
 }
 
 func (l *edgeList) spellWeights() {
-	for len(l.Weights) < l.edges {
+	for l.Weights = reserve(l.Weights, l.edges-len(l.Weights), 1); len(l.Weights) < l.edges; {
 		l.Weights = append(l.Weights, 1)
 	}
 }

@@ -151,7 +151,7 @@ func (e Eigen) solve(ctx context.Context, op Operator) (*Eigenpairs, error) {
 		return &Eigenpairs{Vectors: NewDense[float64](n, 0), Converged: true}, nil
 	case n <= max(denseOrder, 8*Lanes*((e.Count+Lanes-1)/Lanes)):
 		return e.solveDense(op)
-	case e.Count == 1, e.Count == 2 && n > 1<<18: // A panel this long falls out of the cache.
+	case e.Count == 1:
 		return runLanczos[float64](ctx, e, op)
 	case e.Tolerance >= singleTolerance:
 		return runLanczos[float32](ctx, e, op)

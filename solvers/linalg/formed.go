@@ -55,7 +55,7 @@ func (f *formed) Apply(dst, src []float64) {
 func (f *formed) ApplyPanel(dst, src []float32) { f.panels()(dst, src[:f.Rows()*Lanes]) }
 
 func (f *formed) preparePanels() func(dst, src []float32) {
-	if stripesPay(f.Rows(), int64(len(f.Columns)), f.nearShare) {
+	if f.Rows() > longPanel && stripesPay(f.Rows(), int64(len(f.Columns)), f.nearShare) {
 		return stripeMatrix(f.Matrix).ApplyPanel
 	}
 	values := convert[float32](f.Values)

@@ -53,9 +53,8 @@ func lanesOf[T Float]() int {
 // twice. It lays W out where that makes products cheaper, as for a graph.
 // Otherwise it works on n's own arrays, at a cost linear in the incidences.
 func FromNetwork(n *network.Network) Operator {
-	entries := SimilarityEntries(n)
-	if entries <= 3*int64(incidences(n)) && stripesPay(n.Nodes, entries, func() float64 { return nearShare(n, ownNumber) }) {
-		return stripeNetwork(n)
+	if op := stripeOrNil(n); op != nil {
+		return op
 	}
 	return formedIfCheaper(n)
 }

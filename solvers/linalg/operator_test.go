@@ -193,7 +193,10 @@ func TestAdaptersAndWrappers(t *testing.T) {
 
 func TestStripesAgreeWithTheEdges(t *testing.T) {
 	rng, nodes := rand.New(rand.NewPCG(5, 6)), 2<<stripeBits+77
-	n := &network.Network{Nodes: nodes, Layers: []network.Layer{randomLayer(rng, nodes, nodes, 2, true), randomLayer(rng, nodes, nodes/4, 3, false)}}
+	n := &network.Network{Nodes: nodes, Layers: []network.Layer{
+		randomLayer(rng, nodes, nodes, 2, true), randomLayer(rng, nodes, nodes/4, 3, false),
+		randomLayer(rng, nodes, 1000, 0, true), randomLayer(rng, nodes, 1000, 5, false),
+	}}
 	panel, vector := gaussian[float32](rng, nodes*Lanes), gaussian[float64](rng, nodes)
 	products := func(op Operator) ([]float32, []float64) {
 		single, double := slices.Clone(panel), slices.Clone(vector)
@@ -201,8 +204,8 @@ func TestStripesAgreeWithTheEdges(t *testing.T) {
 		op.Apply(double, vector)
 		return single, double
 	}
-	fromEdges, isStriped := FromNetwork(n).(*striped)
-	if !isStriped {
+	fromEdges := stripeOrNil(n)
+	if fromEdges == nil {
 		t.Fatal("a long random network was not striped")
 	}
 	wantSingle, wantDouble := products(Unformed(n))
@@ -211,8 +214,9 @@ func TestStripesAgreeWithTheEdges(t *testing.T) {
 		assertClose(t, name+" on a panel", single, wantSingle, 1e-5)
 		assertClose(t, name, double, wantDouble, 1e-12)
 	}
+	places := stripeNetwork(n).places
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
-	if !slices.Equal(stripeNetwork(n).places, fromEdges.places) {
+	if !slices.Equal(stripeNetwork(n).places, places) {
 		t.Error("the order of the sums depends on the thread count")
 	}
 }

@@ -1,6 +1,8 @@
 package linalg
 
 import (
+	"slices"
+
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
@@ -21,14 +23,61 @@ type striped struct {
 	values []float64
 }
 
-// stripesPay reports whether a panel is long, and the entries are enough to repay a pass over it for
+// stripesPay reports whether the entries are enough to repay a pass over a panel for
 // each stripe, and too few of them lie near the diagonal to be in the cache anyway.
 func stripesPay(rows int, entries int64, nearShare func() float64) bool {
-	stripes := parallel.Chunks(rows, 1<<stripeBits)
-	return stripes > 2 && entries >= int64(stripes)*int64(rows) && nearShare() < 0.6
+	return entries >= int64(parallel.Chunks(rows, 1<<stripeBits))*int64(rows) && nearShare() < 0.6
 }
 
-// stripeNetwork is the W of n, from its edges.
+const (
+	// A panel leaves the cache beyond longPanel rows. Edges of mixed sizes are slow to take one by one, and gain from fewer.
+	longPanel, longMixed = 2 << stripeBits, 1 << stripeBits
+	// largestStriped is the largest edge that is cheaper as pairs.
+	largestStriped = 4
+)
+
+// stripeOrNil is the W of n, or nil if stripes would not pay. Large edges stay unformed.
+func stripeOrNil(n *network.Network) Operator {
+	mixed := slices.ContainsFunc(n.Layers, func(l network.Layer) bool { return l.Size == 0 })
+	if n.Nodes <= longPanel && (n.Nodes <= longMixed || !mixed) {
+		return nil
+	}
+	entries, large := setLargeAside(n)
+	if !stripesPay(n.Nodes, entries, func() float64 { return nearShare(n, ownNumber) }) {
+		return nil
+	}
+	if len(large.Layers) == 0 {
+		return stripeNetwork(n)
+	}
+	return Sum(stripeNetwork(n), Unformed(large))
+}
+
+// setLargeAside gives the entries that the edges up to largestStriped make, and the network of the others.
+func setLargeAside(n *network.Network) (entries int64, large *network.Network) {
+	large = &network.Network{Nodes: n.Nodes}
+	for _, layer := range n.Layers {
+		if layer.Size > largestStriped {
+			large.Layers = append(large.Layers, layer)
+			continue
+		}
+		entries += int64(len(layer.Members)) * int64(max(0, layer.Size-1))
+		rest := network.Layer{Offsets: []int64{0}}
+		for e := 0; e+1 < len(layer.Offsets); e++ {
+			if size := layer.Offsets[e+1] - layer.Offsets[e]; size <= largestStriped {
+				entries += size * (size - 1)
+			} else {
+				rest.Members, rest.Weights = append(rest.Members, layer.Edge(e)...), append(rest.Weights, layer.Weight(e))
+				rest.Offsets = append(rest.Offsets, int64(len(rest.Members)))
+			}
+		}
+		if rest.Members != nil {
+			large.Layers = append(large.Layers, rest)
+		}
+	}
+	return entries, large
+}
+
+// stripeNetwork is the W of the edges up to largestStriped.
 func stripeNetwork(n *network.Network) *striped {
 	return newStriped(n.Nodes, func(f *filer, part, parts int) {
 		for layer, run := range edgeRuns(n, part, parts) {
@@ -63,7 +112,7 @@ func (f *filer) file(row, column int32, value float64) {
 func (f *filer) fileEdges(layer *network.Layer, lo, hi int) {
 	for e := lo; e < hi; e++ {
 		edge, weight := layer.Edge(e), layer.Weight(e)
-		for k := 1; k < len(edge); k++ {
+		for k := 1; k < len(edge) && len(edge) <= largestStriped; k++ {
 			for _, other := range edge[:k] {
 				f.file(other, edge[k], weight)
 				f.file(edge[k], other, weight)

@@ -47,11 +47,11 @@ func (s *searcher) divide(n *network.Network, f *fit, depth int) *fit {
 	labels := slices.Clone(f.labels)
 	relabel(labels, chosen)
 	parts, members := n.Split(labels)
-	inner, seed := make([]*fit, len(parts)), s.seed()
+	inner, attraction, seed := make([]*fit, len(parts)), f.attraction(), s.seed()
 	parallel.Each(len(parts), func(_, r int) {
 		if observed, expected := m.counts(m.inner[r], m.volumes[r]); parts[r].Edges() > 0 && observed > 0 {
 			leak := max(leastLeak, m.outside*expected/observed)
-			inner[r] = s.within(parts[r], f, logMean(1, leak), parallel.Derive(seed, "part", r))
+			inner[r] = s.within(parts[r], attraction, logMean(1, leak), parallel.Derive(seed, "part", r))
 		}
 	})
 	copy(labels, f.labels)
@@ -75,15 +75,20 @@ func (s *searcher) divide(n *network.Network, f *fit, depth int) *fit {
 	return f
 }
 
-// within divides a community's own network, or gives nil. Edges between the parts
-// must be rarer than the share loosest of what chance would give.
-func (s *searcher) within(part *network.Network, whole *fit, loosest float64, seed uint64) *fit {
-	sub := Search{Sign: 1, Seed: seed, Deadline: s.Deadline}.searcher(s.ctx, newModel(part))
+// attraction is positive for the layers whose edges keep within communities.
+func (f *fit) attraction() map[int]float64 {
 	attraction := map[int]float64{}
-	for i, bond := range whole.bonds() {
-		c := whole.channels[i]
+	for i, bond := range f.bonds() {
+		c := f.channels[i]
 		attraction[c.layer] += bond * c.sign() * c.total
 	}
+	return attraction
+}
+
+// within divides a community's own network, or gives nil. Edges between the parts
+// must be rarer than the share loosest of what chance would give.
+func (s *searcher) within(part *network.Network, attraction map[int]float64, loosest float64, seed uint64) *fit {
+	sub := Search{Sign: 1, Seed: seed, Deadline: s.Deadline}.searcher(s.ctx, newModel(part))
 	bonds := sub.priorBonds(1, -1)
 	for i, c := range sub.channels {
 		if attraction[c.layer] <= 0 {
