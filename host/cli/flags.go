@@ -29,7 +29,7 @@ func readingFlags() []cli.Flag {
 func dataFlags() []cli.Flag {
 	const category = "Input"
 	return append(readingFlags(),
-		&cli.StringFlag{Category: category, Name: "weights", Usage: "change the weights by `SCHEME`: raw, binary, log, ranks or size"},
+		&cli.StringFlag{Category: category, Name: "weights", Usage: "change the weights by `SCHEME`: raw, binary, log, ranks, power or size"},
 		&cli.BoolFlag{Category: category, Name: "largest-component", Usage: "keep only the largest connected component"},
 	)
 }

@@ -56,7 +56,10 @@ func (c *comparison) load(ctx context.Context, loader *pipeline.Runner, stdin io
 		return release, c.match(sets)
 	}
 	if !slices.ContainsFunc(c.Networks, func(d manifest.Data) bool { return d.Weights != "" }) {
-		c.capWeights()
+		var note string
+		if c.networks, note = pipeline.CapWeights(c.networks); note != "" {
+			c.note("%s", note)
+		}
 	}
 	return release, nil
 }

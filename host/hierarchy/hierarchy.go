@@ -25,6 +25,8 @@ type search struct {
 	// below splits the levels under the top, towards a goal with this sign.
 	below []manifest.Step
 	sign  int
+	// capsWeights holds unless the data names a scheme for its weights.
+	capsWeights bool
 	// paths numbers the subgraphs, and deepest has the number of each node's lowest one.
 	paths   []string
 	deepest network.Labels
@@ -55,7 +57,7 @@ func Run(ctx context.Context, runner *pipeline.Runner, m *manifest.Manifest, dat
 	whole := data.Network
 	s := &search{
 		Hierarchy: m.Hierarchy, runner: runner, seed: m.Seed, below: m.Hierarchy.Below, result: r, noted: map[string]bool{},
-		deepest: slices.Repeat(network.Labels{network.Unassigned}, whole.Nodes),
+		capsWeights: m.Data.Weights == "", deepest: slices.Repeat(network.Labels{network.Unassigned}, whole.Nodes),
 	}
 	if s.below == nil {
 		s.below = m.Pipeline

@@ -10,6 +10,7 @@ import (
 
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/host/pipeline"
 	"github.com/coterie/coterie/host/result"
 	"github.com/coterie/coterie/solvers/linalg"
 )
@@ -87,6 +88,12 @@ func (s *search) compare(ctx context.Context, p *part, children []*part) (*netwo
 			return nil, err
 		}
 		networks[i] = child.network
+	}
+	if s.capsWeights {
+		var note string
+		if networks, note = pipeline.CapWeights(networks); note != "" {
+			s.note("To compare the communities of %s: %s", p.name(), note)
+		}
 	}
 	samples, _, err := s.runner.EmbedAll(ctx, s.Embed, networks, s.seedOf(p))
 	if err != nil {

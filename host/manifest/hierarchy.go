@@ -27,13 +27,13 @@ type Hierarchy struct {
 
 // structureSteps embed a network and count its communities. A few heavy edges
 // would drown the rest, and so would a few large ones. So unless the data names
-// a scheme, weights become ranks, which are then shared among an edge's nodes.
+// a scheme, weights are evened out by a power, and then shared among an edge's nodes.
 func structureSteps(data Data) []Step {
 	embed := Use("laplacian", "residual", pointResidual)
 	if data.Weights != "" {
 		return []Step{embed}
 	}
-	return []Step{Use("weights", "scheme", "ranks"), Use("weights", "scheme", "size"), embed}
+	return []Step{Use("weights", "scheme", "power"), Use("weights", "scheme", "size"), embed}
 }
 
 // HierarchyPipeline is the pipeline of a hierarchy that names none.

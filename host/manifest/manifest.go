@@ -38,7 +38,7 @@ type Data struct {
 	Generate         *Step             `key:"generate" help:"a generator, in place of files"`
 	Format           string            `key:"format" help:"format of the files, where their names and contents do not say"`
 	Direction        string            `key:"direction" choices:"directed,undirected" help:"how to read pairs, whatever the files say"`
-	Weights          string            `key:"weights" choices:"raw,binary,log,ranks,size" help:"how to change the weights after reading"`
+	Weights          string            `key:"weights" choices:"raw,binary,log,ranks,power,size" help:"how to change the weights after reading"`
 	LargestComponent bool              `key:"largest_component" help:"keep only the largest connected component"`
 	Truth            []string          `key:"truth" help:"labels to score against: FILE, FILE:COLUMN or a node attribute"`
 	Init             string            `key:"init" help:"labels for the pipeline to start from, written like truth"`

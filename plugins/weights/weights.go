@@ -6,13 +6,16 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
+	"github.com/coterie/coterie/solvers/refine"
 )
 
 type params struct {
-	Scheme string `default:"raw" choices:"raw,binary,log,ranks,size" help:"w itself, 1, log2(1 + w), its rank in its layer scaled to mean 1, or w / (nodes in the edge - 1)"`
+	Scheme string `default:"raw" choices:"raw,binary,log,ranks,power,size" help:"w itself, 1, log2(1 + w), its rank in its layer, a power of it that is as even as ranks (both scaled to mean 1), or w / (nodes in the edge - 1)"`
 }
 
 // Component declares the transform.
@@ -23,7 +26,7 @@ func Component() framework.Component {
 func reweigh(ctx context.Context, in framework.TransformInput, p params) (*framework.Network, error) {
 	out := in.Network
 	for i := range in.Network.Layers {
-		if weights, changed := reweighed(&in.Network.Layers[i], p.Scheme); changed {
+		if weights, changed := reweighed(&in.Network.Layers[i], in.Network.Nodes, p.Scheme); changed {
 			if out == in.Network {
 				out = &framework.Network{Nodes: out.Nodes, Layers: slices.Clone(out.Layers)}
 			}
@@ -34,7 +37,7 @@ func reweigh(ctx context.Context, in framework.TransformInput, p params) (*frame
 }
 
 // reweighed relies on every scheme but size leaving a layer of ones as it is.
-func reweighed(layer *framework.Layer, scheme string) (weights []float64, changed bool) {
+func reweighed(layer *framework.Layer, nodes int, scheme string) (weights []float64, changed bool) {
 	switch {
 	case scheme == "size" && layer.Size != 2:
 		return mapped(layer, func(e int, w float64) float64 { return w / float64(max(1, len(layer.Edge(e))-1)) }), true
@@ -42,6 +45,8 @@ func reweighed(layer *framework.Layer, scheme string) (weights []float64, change
 		return nil, false
 	case scheme == "log":
 		return mapped(layer, func(_ int, w float64) float64 { return math.Log1p(w) / math.Ln2 }), true
+	case scheme == "power":
+		return power(layer, nodes), true
 	case scheme == "ranks":
 		return ranks(layer), true
 	case layer.WeightRange().Least > 0:
@@ -60,6 +65,15 @@ func mapped(layer *framework.Layer, magnitude func(e int, w float64) float64) []
 			}
 		}
 	})
+	return weights
+}
+
+// power, unlike ranks, keeps a product of two nodes' strengths a product, and so makes up no communities of strong and weak nodes.
+func power(layer *framework.Layer, nodes int) []float64 {
+	const evennessOfRanks = 0.75
+	temper := refine.Temper(layer, nodes, evennessOfRanks)
+	weights := mapped(layer, func(_ int, w float64) float64 { return float64(temper(w)) })
+	floats.Scale(float64(len(weights))/max(floats.Norm(weights, 1), 1e-300), weights)
 	return weights
 }
 

@@ -11,8 +11,8 @@ import (
 
 // A temper evens out weights that are too uneven to be read as counts, for a
 // few edges would then carry all the evidence. It caps the very largest, and
-// takes the greatest power up to 1 that leaves the weights about as even as
-// exponential ones. It never reverses the order of two weights.
+// takes the greatest power up to 1 that leaves the weights even enough.
+// It never reverses the order of two weights.
 type temper struct{ ceiling, power float64 }
 
 const (
@@ -22,7 +22,16 @@ const (
 	faintest = 1e-12
 )
 
-func newTemper(layer *network.Layer, nodes int) temper {
+// countEvenness lets exponential weights pass, which have 0.5.
+const countEvenness = 0.4
+
+// Temper is the function that makes the weights of a layer over so many nodes at least this even.
+// It gives magnitudes of at most 1.
+func Temper(layer *network.Layer, nodes int, evenness float64) func(weight float64) float32 {
+	return newTemper(layer, nodes, evenness).apply
+}
+
+func newTemper(layer *network.Layer, nodes int, evenness float64) temper {
 	weights := layer.Weights
 	if len(weights) == 0 {
 		return temper{1, 1}
@@ -50,17 +59,15 @@ func newTemper(layer *network.Layer, nodes int) temper {
 		shares[i] = counts[bin] / float64(len(weights))
 	}
 	power := 1.0
-	for !even(logs, shares, power) {
+	for !even(logs, shares, power, evenness) {
 		power *= 0.9
 	}
 	return temper{ceiling * largest, power}
 }
 
-// even reports whether, at this power, the effective number of edges is 0.4 of
-// their count or more, and the geometric mean 0.4 of the mean or more.
-// Exponential weights have 0.5 and 0.56.
-func even(logs, shares []float64, power float64) bool {
-	const least = 0.4
+// even reports whether, at this power, the effective number of edges over their
+// count, and the geometric mean over the mean, both reach least.
+func even(logs, shares []float64, power, least float64) bool {
 	var meanLog, mean, meanSquare float64
 	for i, share := range shares {
 		w := math.Exp(power * logs[i])

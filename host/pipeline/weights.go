@@ -1,6 +1,7 @@
-package compare
+package pipeline
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -16,12 +17,12 @@ const (
 	keptShare = 0.95
 )
 
-// capWeights limits the heaviest edges, alike in every network. Whether a network
+// CapWeights limits the heaviest edges, alike in every network, and has a note if there are any. Whether a network
 // happens to hold a few of them is chance, yet it moves all of its points, and the
 // test would take that for a difference. Networks of one model stay so under one cap.
-func (c *comparison) capWeights() {
+func CapWeights(networks []*network.Network) (capped []*network.Network, note string) {
 	limit, floor := math.Inf(1), 0.0
-	for _, n := range c.networks {
+	for _, n := range networks {
 		weights, perRow := sampleWeights(n)
 		if len(weights) == 0 {
 			continue
@@ -41,16 +42,18 @@ func (c *comparison) capWeights() {
 			limit = min(limit, own)
 		}
 	}
-	limit, capped := max(limit, floor), 0
-	for i, n := range c.networks {
+	limit, count := max(limit, floor), 0
+	capped = slices.Clone(networks)
+	for i, n := range networks {
 		if heaviest(n) > limit {
-			c.networks[i] = cappedAt(n, limit, &capped)
+			capped[i] = cappedAt(n, limit, &count)
 		}
 	}
-	if capped > 0 {
-		c.note("Capped the weights of %s at %.4g, since a few heavy edges would pass for a difference. --weights raw keeps them; ranks or log may suit better.",
-			result.Count(capped, "edge"), limit)
+	if count == 0 {
+		return capped, ""
 	}
+	return capped, fmt.Sprintf("Capped the weights of %s at %.4g, since a few heavy edges would pass for a difference. --weights raw keeps them; power or log may suit better.",
+		result.Count(count, "edge"), limit)
 }
 
 // sampleWeights gives the sizes of evenly spaced weights that are not 0, rising, and the mean number of them in a row of the matrix.
@@ -74,8 +77,8 @@ func sampleWeights(n *network.Network) (weights []float64, perRow float64) {
 // heaviest is the largest size of a stated weight, or 0 for a network without any.
 func heaviest(n *network.Network) (most float64) {
 	for i := range n.Layers {
-		for _, w := range n.Layers[i].Weights {
-			most = max(most, math.Abs(w))
+		if layer := &n.Layers[i]; layer.Weights != nil {
+			most = max(most, layer.WeightRange().Largest())
 		}
 	}
 	return most
