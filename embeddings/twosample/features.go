@@ -83,20 +83,29 @@ type batched struct {
 	first int
 }
 
-func (b *basis) batch(ctx context.Context, x, y cloud) batched {
+// batch joins each sample's batches into one unless apart is set, for a caller that needs only the difference.
+func (b *basis) batch(ctx context.Context, x, y cloud, apart bool) batched {
 	size := max(1, min((x.rows()+y.rows())/batches, x.rows()/fewestBatches, y.rows()/fewestBatches))
-	all := batched{make([][]float64, x.rows()/size+y.rows()/size), x.rows() / size}
-	parallel.For(len(all.means), 1+8192/size, func(lo, hi int) {
+	var parts []cloud
+	var all batched
+	for _, side := range []cloud{x, y} {
+		all.first, side = len(parts), side.slice(0, side.rows()/size*size)
+		step := side.rows()
+		if apart {
+			step = size
+		}
+		for lo := 0; lo < side.rows(); lo += step {
+			parts = append(parts, side.slice(lo, lo+step))
+		}
+	}
+	all.means = make([][]float64, len(parts))
+	parallel.For(len(parts), 1+8192/size, func(lo, hi int) {
 		kernels, scratch := make([]float64, b.count), make([]float32, b.count)
 		for i := lo; i < hi; i++ {
-			from, at := x, i
-			if i >= all.first {
-				from, at = y, i-all.first
-			}
 			if clear(kernels); ctx.Err() == nil {
-				b.add(kernels, scratch, b.landmarks, from.slice(at*size, (at+1)*size))
+				b.add(kernels, scratch, b.landmarks, parts[i])
 			}
-			floats.Scale(1/float64(size), kernels)
+			floats.Scale(1/float64(parts[i].rows()), kernels)
 			all.means[i] = b.features(kernels)
 		}
 	})
@@ -126,96 +135,4 @@ func meanError(rows [][]float64) float64 {
 		squares += distance * distance
 	}
 	return squares / float64(len(rows)*max(len(rows)-1, 1))
-}
-
-// discount centres the batches, and removes from them every direction in which
-// a change of frame moves the mean features.
-//
-// Alignment shrinks the observed difference in those directions, and an
-// embedding's own choice of frame disturbs it there. Shuffled points feel
-// neither. Without the directions, the two have one law to first order, so the
-// test neither exceeds its level nor wastes it. It gives the part of the
-// discrepancy that was removed.
-func (b *basis) discount(all batched, frame *network.Points) float64 {
-	mean := meanOf(all.means)
-	for _, row := range all.means {
-		floats.Sub(row, mean)
-	}
-	before := all.observed()
-	cells, shares := b.pooled.Cells(2 * b.count)
-	moves := frameMoves(frame)
-	var removed [][]float64
-	for _, move := range moves[:min(len(moves), len(b.pivots)/2)] {
-		direction := b.tangent(move, cells, shares)
-		whole := floats.Norm(direction, 2)
-		for _, earlier := range removed {
-			linalg.Axpy(direction, -linalg.Dot(direction, earlier), earlier)
-		}
-		if norm := floats.Norm(direction, 2); norm > 1e-3*whole && norm > 1e-6 {
-			floats.Scale(1/norm, direction)
-			removed = append(removed, direction)
-			for _, row := range all.means {
-				linalg.Axpy(row, -linalg.Dot(row, direction), direction)
-			}
-		}
-	}
-	return max(0, before-all.observed())
-}
-
-// A move is an infinitesimal change of frame: each of two coordinates grows in proportion to another.
-type move [2]struct {
-	from, to int
-	rate     float64
-}
-
-// frameMoves lists the moves that keep all edge probabilities, leading columns
-// first: turns within a sign, hyperbolic turns between signs, and for left and
-// right points any linear map of one with its inverse transpose on the other.
-func frameMoves(p *network.Points) []move {
-	var moves []move
-	if p.Halves {
-		width := p.Dim / 2
-		for i := range width {
-			for j := range i + 1 {
-				if moves = append(moves, move{{i, j, 1}, {width + j, width + i, -1}}); i != j {
-					moves = append(moves, move{{j, i, 1}, {width + i, width + j, -1}})
-				}
-			}
-		}
-		return moves
-	}
-	for i, sign := range p.Values {
-		for j, other := range p.Values[:i] {
-			switch sign {
-			case other:
-				moves = append(moves, move{{i, j, 1}, {j, i, -1}})
-			case -other:
-				moves = append(moves, move{{i, j, 1}, {j, i, 1}})
-			}
-		}
-	}
-	return moves
-}
-
-// tangent is the change in the cells' mean features across a small move, by central differences.
-func (b *basis) tangent(m move, cells, shares []float64) []float64 {
-	var speed float64
-	for i, share := range shares {
-		speed += share * math.Hypot(cells[i*b.dim+m[0].from], cells[i*b.dim+m[1].from])
-	}
-	sums := make([]float32, b.count)
-	for _, side := range []float64{1, -1} {
-		moved := slices.Clone(cells)
-		for lo := 0; lo < len(cells); lo += b.dim {
-			for _, part := range m {
-				moved[lo+part.to] += side * 0.2 / max(speed, 1) * part.rate * cells[lo+part.from]
-			}
-		}
-		b.radial.Add(sums, b.landmarks, linalg.Narrow(moved, 1), linalg.Narrow(shares, side))
-	}
-	kernels := make([]float64, b.count)
-	for i, sum := range sums {
-		kernels[i] = float64(sum)
-	}
-	return b.features(kernels)
 }

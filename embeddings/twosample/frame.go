@@ -10,13 +10,16 @@ import (
 )
 
 const (
-	// A column with a smaller share of noise than clearly takes part. Its eigenvalue
-	// is then 8% above the edge of the noise.
-	clearly = 0.45
+	// A column takes part if its share of noise is under clearly in both samples, or under decisively
+	// in one. Its eigenvalue is then 8% or 19% above the edge of the noise. Between the two, the other
+	// sample's column may have sunk into the noise by chance.
+	clearly, decisively = 0.45, 0.3
 	// A column with a smaller share than faint takes part if its eigenvalue is at
 	// least tied times that of one that does. A cut between the two would keep a
 	// chance direction of their plane.
 	faint, tied = 0.75, 0.85
+	// A column with a smaller share than nearly, 4% above the edge, is seldom noise alone.
+	nearly = 0.57
 	// absent stands for a column that a sample does not have, and so is zero.
 	absent = -1
 )
@@ -33,17 +36,19 @@ type axis struct {
 	filler bool
 }
 
-// newFrame takes, for each sign, as many columns as either sample has above the
-// noise at the smaller one's size. It adds columns of noise to reach least, and
+// newFrame takes, for each sign, the columns that stand above the noise
+// at the smaller one's size. It adds columns of noise to reach least, and
 // always has one.
 func newFrame(pair [2]*sample, least int) frame {
 	nodes := min(pair[0].rows(), pair[1].rows())
 	var f frame
 	var spare [2][]int
 	for _, sign := range []int{1, -1} {
-		first, count := pair[0].candidates(sign, nodes)
-		second, other := pair[1].candidates(sign, nodes)
-		count = max(count, other)
+		first, inFirst := pair[0].candidates(sign, nodes, clearly)
+		second, inSecond := pair[1].candidates(sign, nodes, clearly)
+		_, surelyInFirst := pair[0].candidates(sign, nodes, decisively)
+		_, surelyInSecond := pair[1].candidates(sign, nodes, decisively)
+		count := max(min(inFirst, inSecond), surelyInFirst, surelyInSecond)
 		for place := range count {
 			f = append(f, axis{[2]int{columnAt(first, place), columnAt(second, place)}, sign, false})
 		}
@@ -82,13 +87,21 @@ func (f frame) indefinite() bool {
 // noisiest is the largest share of noise on an axis that was taken for its signal, in the sample
 // that shows it best. Near the edge of the noise, that signal varies from network to network as a
 // whole. Shuffled points show none of this, so their law's far tail is too light by about the share.
+// A column that was only just left out disturbs the others as much as one that was only just taken.
 func (f frame) noisiest(pair [2]*sample) (share float64) {
 	nodes := min(pair[0].rows(), pair[1].rows())
+	for side, s := range pair {
+		for c := range s.columns {
+			if s.doubtAt(c, nodes) < nearly && !slices.ContainsFunc(f, func(a axis) bool { return a.columns[side] == c }) {
+				share = clearly
+			}
+		}
+	}
 	for _, a := range f {
 		least := 1.0
 		for side, c := range a.columns {
 			if c != absent {
-				least = min(least, pair[side].noiseAt(c, nodes))
+				least = min(least, pair[side].doubtAt(c, nodes))
 			}
 		}
 		if !a.filler {
@@ -106,20 +119,20 @@ func columnAt(columns []int, place int) int {
 }
 
 // candidates lists the columns of one sign, best first, and counts those that a
-// network of so many nodes supports.
-func (s *sample) candidates(sign, nodes int) (columns []int, supported int) {
+// network of so many nodes supports, with less noise than limit.
+func (s *sample) candidates(sign, nodes int, limit float64) (columns []int, supported int) {
 	for c := range s.columns {
 		if s.columns[c].sign == sign {
 			columns = append(columns, c)
 		}
 	}
 	slices.SortStableFunc(columns, func(a, b int) int {
-		return cmp.Compare(max(s.noiseAt(a, nodes), clearly), max(s.noiseAt(b, nodes), clearly))
+		return cmp.Compare(max(s.doubtAt(a, nodes), clearly), max(s.doubtAt(b, nodes), clearly))
 	})
 	for place, c := range columns {
-		noise := s.noiseAt(c, nodes)
+		noise := s.doubtAt(c, nodes)
 		tie := place > 0 && noise < faint && s.columns[c].size > tied*s.columns[columns[place-1]].size
-		if noise >= clearly && !tie {
+		if noise >= limit && !tie {
 			break
 		}
 		supported++
@@ -216,4 +229,31 @@ func (f frame) lengths(p *network.Points) *network.Points {
 		out.Coords[i] = math.Sqrt(square)
 	}
 	return out
+}
+
+// swayed is how many times more networks of one model differ than their shuffled points do, where hubs carry
+// the noise: which hubs a network happens to have shapes the noise of all its points. The factor comes from simulation.
+func (f frame) swayed(pair [2]*sample) float64 {
+	times := 1.0
+	for _, a := range f {
+		for side, c := range a.columns {
+			if c != absent && !a.filler && pair[side].columns[c].doubt < clearly {
+				times = max(times, 0.3*pair[side].columns[c].sway*pair[side].columns[c].noise)
+			}
+		}
+	}
+	return times
+}
+
+// noises is the mean share of noise in each column of the pair's points.
+func (f frame) noises(pair [2]*sample) []float64 {
+	nodes, shares := min(pair[0].rows(), pair[1].rows()), make([]float64, len(f))
+	for k, a := range f {
+		for side, c := range a.columns {
+			if c != absent {
+				shares[k] += min(1, pair[side].doubtAt(c, nodes)) / 2
+			}
+		}
+	}
+	return slices.Repeat(shares, pair[0].halves())
 }

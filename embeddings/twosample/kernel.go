@@ -3,6 +3,7 @@ package twosample
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -34,14 +35,15 @@ type kernel struct {
 	// atZero is the kernel between a point and itself.
 	atZero float64
 	// unit converts a statistic back to the points' own scale.
-	unit float64
+	unit  float64
+	space *[]float64
 }
 
-func (s Statistic) kernel(bandwidth float64) kernel {
+func (s Statistic) kernel(bandwidth float64, space *[]float64) kernel {
 	if s == Energy {
-		return kernel{linalg.Distance, slices.Repeat([]float32{-1}, stripe), 0, bandwidth}
+		return kernel{linalg.Distance, slices.Repeat([]float32{-1}, stripe), 0, bandwidth, space}
 	}
-	return kernel{linalg.Gaussian, slices.Repeat([]float32{1}, stripe), 1, 1}
+	return kernel{linalg.Gaussian, slices.Repeat([]float32{1}, stripe), 1, 1, space}
 }
 
 // A cloud is points in units of the bandwidth, in random order.
@@ -105,10 +107,14 @@ func (k kernel) within(x cloud) float64 {
 	return (sum/float64(n) - k.atZero) / float64(n-1)
 }
 
-// gram is the kernel between all the points of x, centred in rows and columns.
+// grams lends the space for one matrix at a time. Fresh memory for each pair would cost more than filling it.
+var grams = sync.Pool{New: func() any { return new([]float64) }}
+
+// gram is the kernel between all the points of x, centred in rows and columns. It overwrites the last one.
 func (k kernel) gram(x cloud) []float64 {
 	n := x.rows()
-	gram, means := make([]float64, n*n), make([]float64, n)
+	*k.space = append((*k.space)[:0], make([]float64, n*n)...)
+	gram, means := *k.space, make([]float64, n)
 	targets, scratch := x.targets(), make([]float32, n)
 	for i := range n {
 		row := gram[i*n:][:n]

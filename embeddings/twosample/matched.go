@@ -56,8 +56,8 @@ func (t Matched) judge(ctx context.Context, pair [2]*sample, resamples int) (ver
 	}
 	dim := max(t.Dim, 1)
 	for _, s := range pair {
-		_, positive := s.candidates(1, s.rows())
-		_, negative := s.candidates(-1, s.rows())
+		_, positive := s.candidates(1, s.rows(), clearly)
+		_, negative := s.candidates(-1, s.rows(), clearly)
 		dim = max(dim, positive+negative)
 	}
 	var err error

@@ -93,12 +93,19 @@ func (s *sample) measureNoise(rng *rand.Rand) {
 			shift(c, -1)
 		}
 	}
-	for c := range s.columns {
-		s.columns[c].noise = s.noiseOf(c, residual)
-	}
+	// The edge of all the noise goes by the size-biased mean of the rows, less the probes' own scatter.
+	var bulk float64
 	for _, squares := range residual {
-		if norm := floats.Norm(squares, 2); norm > 0 {
-			s.carriers += math.Pow(floats.Sum(squares)/norm, 2)
+		if norm, sum := floats.Norm(squares, 2), floats.Sum(squares); norm > 0 && sum > 0 {
+			s.carriers += sum * sum / (norm * norm)
+			bulk += 2 * norm / math.Sqrt(sum*(1+2/float64(s.probes()))) / float64(len(residual))
+		}
+	}
+	for c, column := range s.columns {
+		noise := s.noiseOf(c, residual)
+		s.columns[c].sway = s.swayOf(c, residual)
+		if s.columns[c].noise, s.columns[c].doubt = noise, noise; noise < 1 {
+			s.columns[c].doubt = max(noise, shareAt(bulk, column.size+column.hollow))
 		}
 	}
 }
@@ -127,7 +134,7 @@ func (s *sample) meanLoop(c int) (mean float64) {
 	return mean
 }
 
-// noiseOf solves λ / (2 √s) = (1 + ρ) / (2 √ρ) for ρ.
+// noiseOf is ρ of a column, where the edge 2 √s is that of the nodes that it lies on.
 func (s *sample) noiseOf(c int, residual [][]float64) float64 {
 	size := s.columns[c].size + s.columns[c].hollow
 	if min(size, s.columns[c].size) <= 1e-9*s.columns[0].size {
@@ -142,6 +149,23 @@ func (s *sample) noiseOf(c int, residual [][]float64) float64 {
 		}
 		edge += 2 * math.Sqrt(max(sum, 0)) / float64(len(residual))
 	}
+	return shareAt(edge, size)
+}
+
+func (s *sample) swayOf(c int, residual [][]float64) (sway float64) {
+	for h, squares := range residual {
+		parts := s.half(h).Column(c)
+		floats.Mul(parts, parts)
+		floats.Mul(parts, squares)
+		if sum := floats.Norm(parts, 1); sum > 0 {
+			sway = max(sway, float64(len(parts))*floats.Dot(parts, parts)/(sum*sum))
+		}
+	}
+	return sway
+}
+
+// shareAt solves size / edge = (1 + ρ) / (2 √ρ) for ρ.
+func shareAt(edge, size float64) float64 {
 	if edge >= size {
 		return edge / size
 	}

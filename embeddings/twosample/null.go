@@ -145,13 +145,16 @@ func (all batched) limit(observed float64) float64 {
 	return null.tail(observed)
 }
 
-// pValue tests centred batches from networks whose sizes have this ratio, at most 1.
+// margin divides the difference between networks whose sizes have this ratio, at most 1.
 //
-// Estimated points are exchangeable only in the limit. Taken at face value, the
-// difference had levels up to 5.5% at equal sizes and 7% at a ratio of 1/4, for a
-// nominal 5%. The margin brings both back.
-func (all batched) pValue(ctx context.Context, ratio float64, resamples int, seed uint64) float64 {
-	observed := all.observed()/(1.05+0.2*(1-ratio)) - resolution/10
+// Estimated points are exchangeable only in the limit. Taken at face value, the difference
+// had levels up to 5.5% at equal sizes, 7% at a ratio of 1/4 and 10% with a column near
+// the noise, for a nominal 5%.
+func margin(ratio, noisiest float64) float64 { return 1.05 + 0.2*(1-ratio) + 2.5*noisiest*noisiest }
+
+// pValue tests a difference between centred batches.
+func (all batched) pValue(ctx context.Context, difference float64, resamples int, seed uint64) float64 {
+	observed := difference - resolution/10
 	if resamples == 0 {
 		return all.limit(observed)
 	}

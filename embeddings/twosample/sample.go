@@ -53,6 +53,11 @@ type column struct {
 	size float64
 	// noise is ρ. Past 1 it goes on rising as the eigenvalue falls.
 	noise float64
+	// doubt is ρ against the edge of the whole network's noise, if that is more. A column on
+	// the quieter nodes still mixes with the noise of the others, once its eigenvalue nears theirs.
+	doubt float64
+	// sway is n times the sum of the squared shares that the nodes have in s. It is large where a few hubs carry the noise.
+	sway float64
 	// hollow is how much larger size would be if the matrix had the diagonal of P.
 	hollow float64
 }

@@ -15,6 +15,11 @@ func (s *sample) noiseAt(c, nodes int) float64 {
 	return s.columns[c].noise * float64(s.rows()) / float64(nodes)
 }
 
+// doubtAt is noiseAt for the column's doubt.
+func (s *sample) doubtAt(c, nodes int) float64 {
+	return s.columns[c].doubt * float64(s.rows()) / float64(nodes)
+}
+
 // draw is the change in the points, up to each column's scale, when every node is
 // placed by its edges to a random part of the network alone, of about so many nodes.
 //

@@ -71,15 +71,24 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 	turn := align.Aligner{Method: t.Align, Bandwidth: typical / 2}.Align(ctx, x, y, parallel.Stream(seed, "align", 0))
 	y = turn.Apply(y)
 
-	v := t.measure(ctx, f, x, y, cmp.Or(t.Bandwidth, bandwidthOf(typical, x.Dim)), resamples, seed)
-	v.null = v.null.stretched(1 + f.noisiest(pair))
+	v := t.measure(ctx, alignedPair{x, y, f.indefinite(), aligned.noises(pair), f.noisiest(pair), f.swayed(pair)}, cmp.Or(t.Bandwidth, bandwidthOf(typical, x.Dim)), resamples, seed)
 	v.turn, v.dim = aligned.widen(turn, pair), len(f)
 	return v, nil
 }
 
-// measure compares aligned points.
-func (t Unmatched) measure(ctx context.Context, f frame, x, y *network.Points, bandwidth float64, resamples int, seed uint64) verdict {
-	k, cx, cy := t.Statistic.kernel(bandwidth), newCloud(x, bandwidth), newCloud(y, bandwidth)
+// An alignedPair is points in one frame, with what the frame says of their noise.
+type alignedPair struct {
+	x, y             *network.Points
+	indefinite       bool
+	noises           []float64
+	noisiest, swayed float64
+}
+
+func (t Unmatched) measure(ctx context.Context, p alignedPair, bandwidth float64, resamples int, seed uint64) verdict {
+	x, y := p.x, p.y
+	space := grams.Get().(*[]float64)
+	defer grams.Put(space)
+	k, cx, cy := t.Statistic.kernel(bandwidth, space), newCloud(x, bandwidth), newCloud(y, bandwidth)
 	v := verdict{null: k.nullLaw(cx, cy)}
 	exact := x.Rows+y.Rows <= cmp.Or(t.ExactUpTo, 5000)
 	var between float64
@@ -87,22 +96,21 @@ func (t Unmatched) measure(ctx context.Context, f frame, x, y *network.Points, b
 		between = k.between(cx, cy)
 		v.statistic = k.within(cx) + k.within(cy) - 2*between
 	}
-	// No orthogonal map undoes the other changes of frame that these points allow,
+	b := newBasis(k, x, y, bandwidth)
+	all := b.batch(ctx, cx, cy, !exact || resamples != NoPValues)
+	if !exact {
+		between = k.between(cx.slice(0, 1024), cy.slice(0, 1024))
+		v.statistic = all.discrepancy()
+	}
+	explained, excused := b.discount(all, x, p.noises)
+	// No orthogonal map undoes the other changes of frame that some points allow,
 	// and very many points feel the least error in the map itself.
-	unsettled := !exact || x.Halves || f.indefinite()
-	if unsettled || resamples != NoPValues {
-		b := newBasis(k, x, y, bandwidth)
-		all := b.batch(ctx, cx, cy)
-		if !exact {
-			between = k.between(cx.slice(0, 1024), cy.slice(0, 1024))
-			v.statistic = all.discrepancy()
-		}
-		if explained := b.discount(all, x); unsettled {
-			v.null.mean = explained
-		}
-		if resamples != NoPValues {
-			v.p = all.pValue(ctx, float64(min(x.Rows, y.Rows))/float64(max(x.Rows, y.Rows)), resamples, seed)
-		}
+	if v.null.mean = excused; !exact || x.Halves || p.indefinite {
+		v.null.mean += explained
+	}
+	if v.null = v.null.stretched((1 + p.noisiest) * p.swayed); resamples != NoPValues {
+		ratio := float64(min(x.Rows, y.Rows)) / float64(max(x.Rows, y.Rows))
+		v.p = all.pValue(ctx, (all.observed()-excused)/margin(ratio, p.noisiest)/p.swayed, resamples, seed)
 	}
 	if v.statistic < resolution {
 		v.statistic = 0

@@ -91,7 +91,7 @@ func TestNullsAreRarelyRejected(t *testing.T) {
 	var pValues []float64
 	for i, c := range sbmtest.Nulls() {
 		if c.Models[0].LogWeight > 1 {
-			continue // such weights must be capped before they are embedded
+			continue // such weights must be tempered before they are embedded
 		}
 		dim := len(c.Models[0].Blocks) + 1
 		r := compared(Unmatched{Statistic: Statistic(i / 2 % 2)}, sampleOf(c.Models[0], dim, uint64(2*i)), sampleOf(c.Models[1], dim, uint64(2*i+1)))
@@ -101,6 +101,20 @@ func TestNullsAreRarelyRejected(t *testing.T) {
 	}
 	if mean := floats.Sum(pValues) / float64(len(pValues)); mean < .4 || mean > .85 {
 		t.Errorf("null p-values have mean %.2f: %v", mean, pValues)
+	}
+}
+
+func TestChanceSizesOfFaintBlocksAndHubsAreNoDifference(t *testing.T) {
+	for _, c := range sbmtest.Nulls() {
+		pairs, rejected := map[string]uint64{"hidden-block": 60, "edge-block": 60, "hubs": 10}[c.Name], uint64(0)
+		for seed := range pairs {
+			if compared(Unmatched{}, sampleOf(c.Models[0], 2, 2*seed), sampleOf(c.Models[1], 2, 2*seed+1)).PValues[1] <= 0.05 {
+				rejected++
+			}
+		}
+		if rejected > 1+pairs/10 {
+			t.Errorf("%s: %d of %d true nulls were rejected", c.Name, rejected, pairs)
+		}
 	}
 }
 

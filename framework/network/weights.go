@@ -18,16 +18,20 @@ func (r WeightRange) Largest() float64 { return max(-r.Least, r.Most) }
 
 // WeightRange takes one pass over the weights, which must not be NaN.
 func (l *Layer) WeightRange() WeightRange {
-	if l.Edges() == 0 {
-		return WeightRange{}
-	}
-	if l.Weights == nil {
+	if l.Weights == nil && l.Edges() > 0 {
 		return WeightRange{1, 1, float64(l.Edges())}
 	}
-	parts := make([]WeightRange, parallel.Chunks(len(l.Weights), edgeGrain))
-	parallel.For(len(l.Weights), edgeGrain, func(lo, hi int) {
-		least, most, total := l.Weights[lo], l.Weights[lo], 0.0
-		for _, w := range l.Weights[lo:hi] {
+	return rangeOf(l.Weights)
+}
+
+func rangeOf(weights []float64) WeightRange {
+	if len(weights) == 0 {
+		return WeightRange{}
+	}
+	parts := make([]WeightRange, parallel.Chunks(len(weights), edgeGrain))
+	parallel.For(len(weights), edgeGrain, func(lo, hi int) {
+		least, most, total := weights[lo], weights[lo], 0.0
+		for _, w := range weights[lo:hi] {
 			// The built-in min and max, which look out for NaN, take several times as long.
 			if w < least {
 				least = w

@@ -50,6 +50,10 @@ func BenchmarkCompareLevel(b *testing.B) {
 		for _, c := range sbmtest.Nulls() {
 			b.Run(test+"/"+c.Name, func(b *testing.B) { reportRejections(b, test, c) })
 		}
+		for d, alpha := range map[int][]any{3: {5, 0.5}, 4: {4.7, 9.4, 18.8}} {
+			model := manifest.Use("hypergraph-sbm", "n", 300, "d", d, "alpha", alpha)
+			b.Run(fmt.Sprint(test, "/hyperedges-of-", d), func(b *testing.B) { reportRejectionsOf(b, plugins.Builtin(), test, model, model) })
+		}
 	}
 }
 
@@ -69,11 +73,11 @@ func reportRejections(b *testing.B, test string, c sbmtest.Case) {
 		n, err := c.Models[p.Side].Sample(ctx, in.Seed)
 		return framework.Model{Network: n}, err
 	})
-	components := launch.Local(append(plugins.Builtin(), model))
-	spec := &manifest.Compare{Test: manifest.Use(test), Sweep: []int{}}
-	for side := range c.Models {
-		spec.Networks = append(spec.Networks, manifest.Data{Generate: new(manifest.Use("case", "side", side))})
-	}
+	reportRejectionsOf(b, append(plugins.Builtin(), model), test, manifest.Use("case", "side", 0), manifest.Use("case", "side", 1))
+}
+
+func reportRejectionsOf(b *testing.B, components launch.Local, test string, first, second manifest.Step) {
+	spec := &manifest.Compare{Test: manifest.Use(test), Sweep: []int{}, Networks: []manifest.Data{{Generate: &first}, {Generate: &second}}}
 	m, err := (&manifest.Manifest{Compare: spec}).Document().Resolve(b.Context(), components)
 	if err != nil {
 		b.Fatal(err)

@@ -156,7 +156,7 @@ func TestMatchedNetworksAreJoinedByName(t *testing.T) {
 	}
 }
 
-func TestHeavyEdgesAreCappedUnlessWeightsAreRaw(t *testing.T) {
+func TestHeavyEdgesAreTemperedUnlessWeightsAreRaw(t *testing.T) {
 	t.Chdir(t.TempDir())
 	heavy := assortative.Sized(200)
 	heavy.LogWeight = 2
@@ -166,7 +166,7 @@ func TestHeavyEdgesAreCappedUnlessWeightsAreRaw(t *testing.T) {
 	}
 	capped := run(t, spec)
 	spec.Networks[0].Weights = "raw"
-	if raw := run(t, spec); !noted(capped, "Capped") || noted(raw, "Capped") || *capped.Differing > 0 || *raw.Differing == 0 {
+	if raw := run(t, spec); !noted(capped, "capped") || noted(raw, "capped") || *capped.Differing > 0 || *raw.Differing == 0 {
 		t.Errorf("capped: %q %q; raw: %q %q", capped.Answer, capped.Notes, raw.Answer, raw.Notes)
 	}
 }

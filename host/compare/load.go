@@ -57,7 +57,7 @@ func (c *comparison) load(ctx context.Context, loader *pipeline.Runner, stdin io
 	}
 	if !slices.ContainsFunc(c.Networks, func(d manifest.Data) bool { return d.Weights != "" }) {
 		var note string
-		if c.networks, note = pipeline.CapWeights(c.networks); note != "" {
+		if c.networks, note = pipeline.TemperAlike(c.networks); note != "" {
 			c.note("%s", note)
 		}
 	}

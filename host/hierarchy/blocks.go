@@ -22,12 +22,14 @@ type blocks struct {
 	sizes []float64
 	// weights and pairs are k by k: the total weight, and the ordered pairs of nodes that it lies on.
 	weights, pairs []float64
+	// stated is weights before any tempering.
+	stated []float64
 	// unit is the weight of a typical edge: the variance of a total is about unit times its mean.
 	unit float64
 }
 
 func newBlocks(k int) *blocks {
-	return &blocks{sizes: make([]float64, k), weights: make([]float64, k*k), pairs: make([]float64, k*k)}
+	return &blocks{sizes: make([]float64, k), weights: make([]float64, k*k), pairs: make([]float64, k*k), stated: make([]float64, k*k)}
 }
 
 // blocksOf is nil for more than maxBlocks communities.
@@ -55,6 +57,7 @@ func blocksOf(n *network.Network, labels network.Labels) *blocks {
 		sum, squares = sum+floats.Norm(layer.Weights, 1), squares+floats.Dot(layer.Weights, layer.Weights)
 	}
 	b.unit = squares / sum
+	copy(b.stated, b.weights)
 	return b
 }
 
@@ -116,24 +119,25 @@ func (b *blocks) joined(numbers network.Labels) *blocks {
 		out.sizes[to] += b.sizes[c]
 		for d, other := range numbers {
 			out.weights[int(to)*k+int(other)] += b.weights[c*len(numbers)+d]
+			out.stated[int(to)*k+int(other)] += b.stated[c*len(numbers)+d]
 			out.pairs[int(to)*k+int(other)] += b.pairs[c*len(numbers)+d]
 		}
 	}
 	return out
 }
 
-// only is the block of community c with itself.
+// only is the stated block of community c with itself.
 func (b *blocks) only(c int) *blocks {
 	at := c*len(b.sizes) + c
-	return &blocks{sizes: b.sizes[c : c+1], weights: b.weights[at : at+1], pairs: b.pairs[at : at+1]}
+	return &blocks{sizes: b.sizes[c : c+1], stated: b.stated[at : at+1], pairs: b.pairs[at : at+1]}
 }
 
-// pooledBlocks adds up the blocks of several networks whose communities correspond.
+// pooledBlocks adds up the stated blocks of several networks whose communities correspond.
 func pooledBlocks(all []*blocks) *blocks {
 	total := newBlocks(len(all[0].sizes))
 	for _, b := range all {
 		floats.Add(total.sizes, b.sizes)
-		floats.Add(total.weights, b.weights)
+		floats.Add(total.stated, b.stated)
 		floats.Add(total.pairs, b.pairs)
 	}
 	return total
@@ -144,8 +148,8 @@ func (b *blocks) densities() [][]float64 {
 	if b == nil || len(b.sizes) == 0 || len(b.sizes) > maxStored {
 		return nil
 	}
-	means := make([]float64, len(b.weights))
-	for at, weight := range b.weights {
+	means := make([]float64, len(b.stated))
+	for at, weight := range b.stated {
 		means[at] = weight / max(1, b.pairs[at])
 	}
 	return rows(means, len(b.sizes))

@@ -25,8 +25,6 @@ type search struct {
 	// below splits the levels under the top, towards a goal with this sign.
 	below []manifest.Step
 	sign  int
-	// capsWeights holds unless the data names a scheme for its weights.
-	capsWeights bool
 	// paths numbers the subgraphs, and deepest has the number of each node's lowest one.
 	paths   []string
 	deepest network.Labels
@@ -39,6 +37,8 @@ type part struct {
 	*result.Subgraph
 	level   int
 	network *network.Network
+	// tempers holds unless the data names a scheme for its weights.
+	tempers bool
 	// release is set while the network is shared with plugins.
 	release func()
 	// members has the whole network's number of each node.
@@ -57,12 +57,12 @@ func Run(ctx context.Context, runner *pipeline.Runner, m *manifest.Manifest, dat
 	whole := data.Network
 	s := &search{
 		Hierarchy: m.Hierarchy, runner: runner, seed: m.Seed, below: m.Hierarchy.Below, result: r, noted: map[string]bool{},
-		capsWeights: m.Data.Weights == "", deepest: slices.Repeat(network.Labels{network.Unassigned}, whole.Nodes),
+		deepest: slices.Repeat(network.Labels{network.Unassigned}, whole.Nodes),
 	}
 	if s.below == nil {
 		s.below = m.Pipeline
 	}
-	root := &part{network: whole, Subgraph: &result.Subgraph{Nodes: whole.Nodes, Edges: whole.Edges(), Motif: result.NoMotif}}
+	root := &part{network: whole, tempers: m.Data.Weights == "", Subgraph: &result.Subgraph{Nodes: whole.Nodes, Edges: whole.Edges(), Motif: result.NoMotif}}
 	if err := s.splitTop(ctx, root, m, data.Init); err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (s *search) children(p *part) []*part {
 		s.paths = append(s.paths, path)
 		children[c] = &part{
 			Subgraph: &result.Subgraph{Path: path, Nodes: n.Nodes, Edges: n.Edges(), Motif: result.NoMotif},
-			level:    p.level + 1, network: n, members: members[c],
+			level:    p.level + 1, network: n, tempers: p.tempers, members: members[c],
 		}
 		p.Children, p.Unassigned = append(p.Children, children[c].Subgraph), p.Unassigned-n.Nodes
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -165,6 +166,32 @@ func TestDirectedNetworkHasMotifs(t *testing.T) {
 	r := run(t, 2, nested("directed: true, "+clear), defaults)
 	mustRecover(t, r, 1)
 	mustFindBlocks(t, r, 2)
+}
+
+func TestWeightsThatSayNothingChangeNoTree(t *testing.T) {
+	t.Chdir(t.TempDir())
+	plain := run(t, 3, nested(clear), defaults)
+	rng := rand.New(rand.NewPCG(1, 1))
+	strengths := make([]float64, plain.Nodes)
+	for node := range strengths {
+		strengths[node] = math.Exp(0.3 * rng.NormFloat64())
+	}
+	for name, weight := range map[string]func(a, b int32) float64{
+		"heavy":    func(_, _ int32) float64 { return math.Exp(3 * rng.NormFloat64()) },
+		"products": func(a, b int32) float64 { return strengths[a] * strengths[b] },
+	} {
+		var text []byte
+		for edge := range slices.Chunk(plain.Data.Network.Layers[0].Members, 2) {
+			text = fmt.Appendln(text, edge[0], edge[1], weight(edge[0], edge[1]))
+		}
+		if err := os.WriteFile(name+".edges", text, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		r := run(t, 3, "data: {files: ["+name+".edges]}", defaults)
+		if r.Motifs != plain.Motifs || score.ARI(r.Columns[0].Labels, plain.Columns[0].Labels) < 0.99 {
+			t.Errorf("%s: %s Without weights: %s", name, r.Answer, plain.Answer)
+		}
+	}
 }
 
 func TestHypergraphHasMotifs(t *testing.T) {

@@ -10,7 +10,21 @@ import (
 // take makes labels the part's communities, less the nodes that have no edge inside it.
 func (p *part) take(labels network.Labels) {
 	p.labels = pipeline.WithoutIsolated(p.network, labels)
-	p.blocks = blocksOf(p.network, p.labels)
+	p.blocks = p.blocksOf(p.labels)
+}
+
+// blocksOf judges by tempered weights where a few heavy edges would hide the densities.
+func (p *part) blocksOf(labels network.Labels) *blocks {
+	b := blocksOf(p.network, labels)
+	if b == nil || !p.tempers {
+		return b
+	}
+	if tempered, note := pipeline.TemperAlike([]*network.Network{p.network}); note != "" {
+		stated := b.stated
+		b = blocksOf(tempered[0], labels)
+		b.stated = stated
+	}
+	return b
 }
 
 // giantShare is the part of the nodes with edges that makes a component the network itself, and the others debris.
@@ -50,7 +64,7 @@ func (p *part) prefer(labels network.Labels) bool {
 	if sizes := labels.Sizes(); len(sizes) != p.count() || slices.Contains(sizes, 0) {
 		return false
 	}
-	other := blocksOf(p.network, labels)
+	other := p.blocksOf(labels)
 	if other.likelihood() <= p.blocks.likelihood() {
 		return false
 	}

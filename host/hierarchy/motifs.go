@@ -89,9 +89,9 @@ func (s *search) compare(ctx context.Context, p *part, children []*part) (*netwo
 		}
 		networks[i] = child.network
 	}
-	if s.capsWeights {
+	if p.tempers {
 		var note string
-		if networks, note = pipeline.CapWeights(networks); note != "" {
+		if networks, note = pipeline.TemperAlike(networks); note != "" {
 			s.note("To compare the communities of %s: %s", p.name(), note)
 		}
 	}

@@ -6,96 +6,81 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/framework/network"
-	"github.com/coterie/coterie/host/result"
+	"github.com/coterie/coterie/framework/parallel"
 )
 
-const (
-	// A weight above spike times the root mean square length of a row bends the
-	// eigenvectors towards its own two nodes. Weights are then capped at tame times that length.
-	spike, tame = 0.7, 0.3
-	// keptShare of each network's edges always keep their weights.
-	keptShare = 0.95
-)
+// A weight above spike times the root mean square length of a row bends the eigenvectors towards its own two nodes.
+const spike = 0.7
 
-// CapWeights limits the heaviest edges, alike in every network, and has a note if there are any. Whether a network
-// happens to hold a few of them is chance, yet it moves all of its points, and the
-// test would take that for a difference. Networks of one model stay so under one cap.
-func CapWeights(networks []*network.Network) (capped []*network.Network, note string) {
-	limit, floor := math.Inf(1), 0.0
+// TemperAlike evens out the weights of networks that are to be compared, if they need it, and then has a note.
+// Whether a network happens to hold a few heavy edges is chance, yet it moves all of its points, and a
+// test would take that for a difference. Networks of one model stay so under one temper.
+func TemperAlike(networks []*network.Network) (tempered []*network.Network, note string) {
+	if !slices.ContainsFunc(networks, isWeighted) {
+		return networks, ""
+	}
+	var pooled []float64
+	var nodes float64
+	uneven := false
 	for _, n := range networks {
 		weights, perRow := sampleWeights(n)
-		if len(weights) == 0 {
-			continue
-		}
-		floor = max(floor, weights[int(keptShare*float64(len(weights)))])
-		length := func(limit float64) float64 {
-			var squares float64
-			for _, w := range weights {
-				squares += min(w/limit, 1) * min(w/limit, 1)
-			}
-			return limit * math.Sqrt(perRow*squares/float64(len(weights)))
-		}
-		if own := heaviest(n); own > 0 && own > spike*length(own) {
-			for range 30 {
-				own = max(floor, min(own, tame*length(own)))
-			}
-			limit = min(limit, own)
-		}
+		share := float64(n.Nodes) * float64(len(weights)) / float64(max(1, n.Edges()))
+		pooled, nodes = append(pooled, weights...), nodes+share
+		uneven = uneven || isUneven(n, weights, perRow)
 	}
-	limit, count := max(limit, floor), 0
-	capped = slices.Clone(networks)
-	for i, n := range networks {
-		if heaviest(n) > limit {
-			capped[i] = cappedAt(n, limit, &count)
-		}
+	if !uneven {
+		return networks, ""
 	}
-	if count == 0 {
-		return capped, ""
+	t := network.NewTemper(pooled, int(nodes), network.EvenAsRanks)
+	for _, n := range networks {
+		tempered = append(tempered, temper(n, t))
 	}
-	return capped, fmt.Sprintf("Capped the weights of %s at %.4g, since a few heavy edges would pass for a difference. --weights raw keeps them; power or log may suit better.",
-		result.Count(count, "edge"), limit)
+	return tempered, fmt.Sprintf("Weights were capped at %.4g and raised to the power %.2g, since a few heavy edges would pass for a difference. --weights raw keeps them.",
+		t.Ceiling, t.Power)
 }
 
-// sampleWeights gives the sizes of evenly spaced weights that are not 0, rising, and the mean number of them in a row of the matrix.
+func isWeighted(n *network.Network) bool {
+	return slices.ContainsFunc(n.Layers, func(l network.Layer) bool { return l.Weights != nil })
+}
+
+// isUneven takes a sample of the network's weights, and the mean number of them in a row.
+func isUneven(n *network.Network, weights []float64, perRow float64) bool {
+	largest := n.LargestWeight()
+	var squares float64
+	for _, w := range weights {
+		squares += w / largest * (w / largest)
+	}
+	squares /= float64(max(1, len(weights)))
+	return squares < 1 && (spike*spike*perRow*squares < 1 || network.NewTemper(weights, 0, network.EvenAsCounts).Power < 1)
+}
+
+// sampleWeights gives evenly spaced weights, and the mean number of weights in a row of the matrix.
 func sampleWeights(n *network.Network) (weights []float64, perRow float64) {
 	step := 1 + n.Edges()/20000
 	for i := range n.Layers {
 		layer := &n.Layers[i]
 		for e := 0; e < layer.Edges(); e += step {
-			if size := float64(len(layer.Edge(e))); layer.Weight(e) != 0 {
-				weights = append(weights, math.Abs(layer.Weight(e)))
-				if perRow += size * (size - 1); layer.Directed {
-					perRow--
-				}
+			size := float64(len(layer.Edge(e)))
+			weights = append(weights, layer.Weight(e))
+			if perRow += size * (size - 1); layer.Directed {
+				perRow--
 			}
 		}
 	}
-	slices.Sort(weights)
 	return weights, perRow * float64(step) / float64(n.Nodes)
 }
 
-// heaviest is the largest size of a stated weight, or 0 for a network without any.
-func heaviest(n *network.Network) (most float64) {
-	for i := range n.Layers {
-		if layer := &n.Layers[i]; layer.Weights != nil {
-			most = max(most, layer.WeightRange().Largest())
-		}
-	}
-	return most
-}
-
-// cappedAt is n with no weight larger than limit in size. It adds the number changed to count.
-func cappedAt(n *network.Network, limit float64, count *int) *network.Network {
-	capped := &network.Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}
-	for i := range capped.Layers {
-		weights := slices.Clone(capped.Layers[i].Weights)
-		for e, w := range weights {
-			if math.Abs(w) > limit {
-				weights[e] = math.Copysign(limit, w)
-				*count++
+func temper(n *network.Network, t network.Temper) *network.Network {
+	out := &network.Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}
+	top := math.Pow(t.Ceiling, t.Power)
+	for i, layer := range n.Layers {
+		weights := parallel.Make[float64](layer.Edges())
+		parallel.For(len(weights), 1<<14, func(lo, hi int) {
+			for e := lo; e < hi; e++ {
+				weights[e] = math.Copysign(top*t.Apply(layer.Weight(e)), layer.Weight(e))
 			}
-		}
-		capped.Layers[i].Weights = weights
+		})
+		out.Layers[i].Weights = weights
 	}
-	return capped
+	return out
 }

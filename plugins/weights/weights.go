@@ -11,7 +11,6 @@ import (
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
-	"github.com/coterie/coterie/solvers/refine"
 )
 
 type params struct {
@@ -68,11 +67,9 @@ func mapped(layer *framework.Layer, magnitude func(e int, w float64) float64) []
 	return weights
 }
 
-// power, unlike ranks, keeps a product of two nodes' strengths a product, and so makes up no communities of strong and weak nodes.
 func power(layer *framework.Layer, nodes int) []float64 {
-	const evennessOfRanks = 0.75
-	temper := refine.Temper(layer, nodes, evennessOfRanks)
-	weights := mapped(layer, func(_ int, w float64) float64 { return float64(temper(w)) })
+	temper := network.NewTemper(layer.Weights, nodes, network.EvenAsRanks)
+	weights := mapped(layer, func(_ int, w float64) float64 { return temper.Apply(w) })
 	floats.Scale(float64(len(weights))/max(floats.Norm(weights, 1), 1e-300), weights)
 	return weights
 }

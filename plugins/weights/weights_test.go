@@ -1,6 +1,7 @@
 package weights
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -37,5 +38,12 @@ func TestSchemes(t *testing.T) {
 	}
 	if got := run(t, network.Graph(2, []int32{0, 1}, []float64{4}), "binary"); got.Layers[0].Weights != nil {
 		t.Errorf("binary positive weights take memory: %v", got.Layers[0].Weights)
+	}
+}
+
+func TestPowerKeepsSignsAndRatiosOfLogarithms(t *testing.T) {
+	got := run(t, network.Graph(4, []int32{0, 1, 1, 2, 2, 3}, []float64{1, -100, 10000}), "power").Layers[0].Weights
+	if math.Abs(floats.Norm(got, 1)-3) > 1e-12 || got[1] >= 0 || math.Abs(got[1]*got[1]/got[0]/got[2]-1) > 1e-12 || got[2] > 10*got[0] || got[2] <= got[0] {
+		t.Errorf("got %v", got)
 	}
 }

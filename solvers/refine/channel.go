@@ -59,7 +59,7 @@ type source struct {
 	from *network.Layer
 	// edges is nil for all of the layer's.
 	edges  []int
-	temper temper
+	temper network.Temper
 }
 
 // sourcesOf sorts the edges into channels.
@@ -70,7 +70,7 @@ func sourcesOf(n *network.Network) []source {
 		if layer.Edges() == 0 {
 			continue
 		}
-		temper := newTemper(layer, n.Nodes, countEvenness)
+		temper := network.NewTemper(layer.Weights, n.Nodes, network.EvenAsCounts)
 		groups := groupEdges(layer)
 		for _, key := range slices.Sorted(maps.Keys(groups)) {
 			c := channel{layer: i, class: key / 2, negative: key%2 == 1, size: key / 2}
@@ -116,6 +116,9 @@ func (s *source) count() int {
 	return len(s.edges)
 }
 
+// faintest keeps every weight, and its square, within single precision.
+const faintest = 1e-12
+
 // weights are those of the edges in turn, tempered. They are nil if the layer's are.
 func (s *source) weights() []float32 {
 	if s.from.Weights == nil {
@@ -124,7 +127,7 @@ func (s *source) weights() []float32 {
 	weights := parallel.Make[float32](s.count())
 	parallel.For(len(weights), 1<<14, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			weights[i] = s.temper.apply(s.from.Weights[s.edge(i)])
+			weights[i] = float32(max(faintest, s.temper.Apply(s.from.Weights[s.edge(i)])))
 		}
 	})
 	return weights

@@ -110,6 +110,9 @@ func Nulls() []Case {
 	uneven.Propensity = sbm.PowerLaw{Exponent: 2, Min: 1, Max: 3}
 	full := Planted(300, 1, 1, 0)
 	full.LogWeight = 0.1
+	// The smaller block's eigenvalue lies under the noise in the first, and at its edge in the second.
+	hidden, edge := Planted(300, 2, .03, .0075), Planted(300, 2, .17, .068)
+	hidden.Shares, edge.Shares = []float64{.4, .6}, []float64{.25, .75}
 	var cases []Case
 	for _, c := range []struct {
 		name string
@@ -118,10 +121,13 @@ func Nulls() []Case {
 		{"two-blocks", two}, {"repeated", repeated}, {"negative", negative}, {"directed", directed}, {"weights", weighted},
 		{"heavy-weights", heavy}, {"full-weights", full}, {"uneven-degrees", uneven}, {"no-blocks", Planted(300, 1, .3, 0)},
 		{"sparse", Planted(300, 2, .08, .02)}, {"faint", Planted(300, 3, .37, .25)}, {"six-blocks", Planted(300, 6, .7, .1)},
+		{"hidden-block", hidden}, {"edge-block", edge},
 	} {
 		cases = append(cases, Case{c.name, [2]Model{c.Model, c.Model}}, Case{c.name + "-unequal", [2]Model{c.Model, c.Sized(1200)}})
 	}
-	return cases
+	hubs := Planted(4000, 1, .004, 0)
+	hubs.Propensity = sbm.PowerLaw{Exponent: 4, Min: 1, Max: 45}
+	return append(cases, Case{"hubs", [2]Model{hubs, hubs}})
 }
 
 // Alternatives are pairs of small undirected graphs from different models.
