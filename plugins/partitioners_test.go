@@ -3,7 +3,6 @@ package plugins
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/coterie/coterie/host/manifest"
 	"github.com/coterie/coterie/host/pipeline"
 	"github.com/coterie/coterie/host/score"
+	"github.com/coterie/coterie/host/testenv"
 	"github.com/coterie/coterie/solvers/refine"
 )
 
@@ -93,10 +93,7 @@ func TestLouvain(t *testing.T) {
 }
 
 func TestTheDefaultOnPublicNetworks(t *testing.T) {
-	root := os.Getenv("COTERIE_DATA")
-	if root == "" {
-		t.Skip("COTERIE_DATA is not set")
-	}
+	root := testenv.Need(t, "COTERIE_DATA")
 	const school = "-contact-high-school-classes.txt"
 	var means [2]float64
 	for _, c := range []struct {

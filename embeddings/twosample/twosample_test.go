@@ -105,15 +105,17 @@ func TestNullsAreRarelyRejected(t *testing.T) {
 }
 
 func TestChanceSizesOfFaintBlocksAndHubsAreNoDifference(t *testing.T) {
-	for _, c := range sbmtest.Nulls() {
-		pairs, rejected := map[string]uint64{"hidden-block": 60, "edge-block": 60, "hubs": 10}[c.Name], uint64(0)
+	nulls := sbmtest.Nulls()
+	for name, pairs := range map[string]uint64{"hidden-block": 60, "edge-block": 60, "hubs": 10} {
+		models := nulls[slices.IndexFunc(nulls, func(c sbmtest.Case) bool { return c.Name == name })].Models
+		var rejected uint64
 		for seed := range pairs {
-			if compared(Unmatched{}, sampleOf(c.Models[0], 2, 2*seed), sampleOf(c.Models[1], 2, 2*seed+1)).PValues[1] <= 0.05 {
+			if compared(Unmatched{}, sampleOf(models[0], 2, 2*seed), sampleOf(models[1], 2, 2*seed+1)).PValues[1] <= 0.05 {
 				rejected++
 			}
 		}
 		if rejected > 1+pairs/10 {
-			t.Errorf("%s: %d of %d true nulls were rejected", c.Name, rejected, pairs)
+			t.Errorf("%s: %d of %d true nulls were rejected", name, rejected, pairs)
 		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/coterie/coterie/host/testenv"
 )
 
 // BenchmarkDefaultMillion races whole processes from the same file, and scores both sides' labels.
@@ -38,7 +40,7 @@ func BenchmarkDefaultPublic(b *testing.B) {
 		b.Run(fmt.Sprintf("k-given=%v", given), func(b *testing.B) {
 			var mean float64
 			for _, n := range networks {
-				detect := job(b, "detect", public(b, n.name+"/"+n.edges), "--truth", public(b, n.name+"/"+n.truth), "--largest-component")
+				detect := job(b, "detect", testenv.Public(b, n.name+"/"+n.edges), "--truth", testenv.Public(b, n.name+"/"+n.truth), "--largest-component")
 				if given {
 					detect = append(detect, "-k", n.k)
 				}

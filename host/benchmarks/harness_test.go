@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+
+	"github.com/coterie/coterie/host/testenv"
 )
 
 // scratch lasts as long as the test binary.
@@ -44,18 +46,6 @@ var binary = sync.OnceValues(func() (string, error) {
 	return path, nil
 })
 
-// need is an environment variable's value. It skips the benchmark without one.
-func need(b *testing.B, variable string) string {
-	b.Helper()
-	if os.Getenv(variable) == "" {
-		b.Skipf("%s is not set", variable)
-	}
-	return os.Getenv(variable)
-}
-
-// public is the path of a public data file.
-func public(b *testing.B, name string) string { return filepath.Join(need(b, "COTERIE_DATA"), name) }
-
 // A command is a program and its arguments.
 type command []string
 
@@ -76,7 +66,7 @@ func job(b *testing.B, args ...string) command {
 
 // python is a script in peers/, run by the interpreter that the variable names.
 func python(b *testing.B, variable, script string, args ...string) command {
-	return append(command{need(b, variable), filepath.Join("peers", script)}, args...)
+	return append(command{testenv.Need(b, variable), filepath.Join("peers", script)}, args...)
 }
 
 // decode reads the JSON that the command printed.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/host/testenv"
 	"github.com/coterie/coterie/solvers/certificate"
 	"github.com/coterie/coterie/solvers/sbm"
 )
@@ -24,7 +25,7 @@ type cutInstance struct {
 
 func gsetInstances() (all []cutInstance) {
 	for _, g := range []cutInstance{{name: "G1", rank: 16}, {name: "G11", rank: 8}, {name: "G14", rank: 16}, {name: "G32", rank: 16}, {name: "G60", rank: 24}, {name: "G81", rank: 16}} {
-		g.path = func(b *testing.B) string { return gsetFile(b, g.name, public(b, "gset/"+g.name+".txt")) }
+		g.path = func(b *testing.B) string { return gsetFile(b, g.name, testenv.Public(b, "gset/"+g.name+".txt")) }
 		all = append(all, g)
 	}
 	return all
@@ -42,7 +43,7 @@ func plantedInstances() (all []cutInstance) {
 }
 
 func (c cutInstance) mixing(b *testing.B) command {
-	return command{need(b, "COTERIE_MIXING"), "-s", "maxcut", "-k", strconv.Itoa(c.rank), "-r", "1", c.path(b)}
+	return command{testenv.Need(b, "COTERIE_MIXING"), "-s", "maxcut", "-k", strconv.Itoa(c.rank), "-r", "1", c.path(b)}
 }
 
 // converging is a side of a race that counts the whole process, which must close the gap.
@@ -82,7 +83,7 @@ func BenchmarkGset(b *testing.B) {
 		}
 		b.Run("mixing/"+c.name, func(b *testing.B) { race(b, ours(b), c.mixing(b).wall(b)) })
 		b.Run("lorads/"+c.name, func(b *testing.B) {
-			lorads := command{need(b, "COTERIE_LORADS"), sdpaFile(b, c.path(b), network.MaxCut), "--phase2Tol", "1e-4"}
+			lorads := command{testenv.Need(b, "COTERIE_LORADS"), sdpaFile(b, c.path(b), network.MaxCut), "--phase2Tol", "1e-4"}
 			race(b, ours(b), lorads.wall(b))
 		})
 	}
@@ -96,7 +97,7 @@ func BenchmarkBisection(b *testing.B) {
 	}
 	for _, name := range []string{"gpp250-2", "gpp500-2"} {
 		b.Run(name, func(b *testing.B) {
-			path := public(b, "bisection/"+name+".mtx")
+			path := testenv.Public(b, "bisection/"+name+".mtx")
 			race(b, job(b, "solve", path, "--sign", "1").converging(b), command{csdp, sdpaFile(b, path, network.Bisection)}.wall(b))
 		})
 	}

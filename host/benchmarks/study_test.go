@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/coterie/coterie/host/study"
+	"github.com/coterie/coterie/host/testenv"
 )
 
 const table3 = "../../docs/studies/table3.yaml"
@@ -13,7 +14,7 @@ const table3 = "../../docs/studies/table3.yaml"
 // BenchmarkTable3 races seconds a trial. Ours is the whole study, with 1,000 repeats
 // a cell. CVXPY's is its calls alone, over 3 repeats a cell, as if every core ran one.
 func BenchmarkTable3(b *testing.B) {
-	need(b, "COTERIE_PYTHON")
+	testenv.Python(b)
 	ours := func() float64 {
 		var s study.Summary
 		run := job(b, "study", table3).run(b)

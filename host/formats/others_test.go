@@ -6,22 +6,21 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/coterie/coterie/host/testenv"
 )
 
 // others runs testdata/others.py on a folder.
 func others(t testing.TB, step, dir string) {
 	t.Helper()
-	python := os.Getenv("COTERIE_PYTHON")
-	if python == "" {
-		t.Skip("COTERIE_PYTHON is not set")
-	}
+	python := testenv.Python(t)
 	if output, err := exec.Command(python, "testdata/others.py", step, dir).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 }
 
 func TestFilesOfOtherTools(t *testing.T) {
-	public(t, "hif")
+	testenv.Public(t, "hif")
 	dir := t.TempDir()
 	others(t, "write", dir)
 	for prefix, want := range map[string]string{
@@ -33,6 +32,9 @@ func TestFilesOfOtherTools(t *testing.T) {
 		"huge":  "5-18446744073709551615",
 	} {
 		paths, _ := filepath.Glob(filepath.Join(dir, prefix+"-*"))
+		if len(paths) == 0 {
+			t.Errorf("no file was written for %s", prefix)
+		}
 		for _, path := range paths {
 			t.Run(filepath.Base(path), func(t *testing.T) {
 				if got := spell(mustRead(t, []File{{Path: path}}, Options{})); got != want {

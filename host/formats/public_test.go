@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/host/testenv"
 )
 
 // The counts are those that the data's authors publish. Edges are counted
@@ -47,7 +48,7 @@ func TestPublicData(t *testing.T) {
 		{"bisection/gpp100.mtx", 100, 264, 1, "", 0, -1},
 	} {
 		t.Run(c.pattern, func(t *testing.T) {
-			paths, _ := filepath.Glob(public(t, c.pattern))
+			paths, _ := filepath.Glob(testenv.Public(t, c.pattern))
 			var files []File
 			for _, path := range paths {
 				files = append(files, File{Path: path})
@@ -63,7 +64,7 @@ func TestPublicData(t *testing.T) {
 			}
 			spec := c.truth
 			if filepath.Dir(spec) != "." {
-				spec = public(t, spec)
+				spec = testenv.Public(t, spec)
 			}
 			truth, _, err := d.ReadLabels(spec)
 			if err != nil || len(truth.Classes) != c.classes || c.layers == 1 && slices.Contains(truth.Labels, network.Unassigned) {
@@ -75,7 +76,7 @@ func TestPublicData(t *testing.T) {
 
 func TestHIFStandard(t *testing.T) {
 	for _, folder := range []string{"compliant", "examples", "non-compliant"} {
-		paths, _ := filepath.Glob(public(t, "hif/"+folder+"/*.json"))
+		paths, _ := filepath.Glob(testenv.Public(t, "hif/"+folder+"/*.json"))
 		if len(paths) == 0 {
 			t.Errorf("no files in %s", folder)
 		}

@@ -102,14 +102,6 @@ func checkReadings(t *testing.T, readings []reading) {
 	}
 }
 
-func public(t testing.TB, path string) string {
-	t.Helper()
-	if os.Getenv("COTERIE_DATA") == "" {
-		t.Skip("COTERIE_DATA is not set")
-	}
-	return filepath.Join(os.Getenv("COTERIE_DATA"), path)
-}
-
 func checkRefusal(t *testing.T, files []File, cause string) {
 	t.Helper()
 	if _, err := Read(context.Background(), files, Options{}); !network.Refused(err) || !strings.Contains(err.Error(), cause) {

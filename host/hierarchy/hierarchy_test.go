@@ -19,13 +19,14 @@ import (
 	"github.com/coterie/coterie/host/launch"
 	"github.com/coterie/coterie/host/result"
 	"github.com/coterie/coterie/host/score"
+	"github.com/coterie/coterie/host/testenv"
 	"github.com/coterie/coterie/plugins"
 )
 
 const (
 	defaults = "hierarchy: {}"
-	// clear has four subgraphs of two motifs, whose blocks stand far above the noise.
-	clear = `sizes: [240, 200, 220, 180], pattern: [1, 2, 1, 2], library: [
+	// distinct has four subgraphs of two motifs, whose blocks stand far above the noise.
+	distinct = `sizes: [240, 200, 220, 180], pattern: [1, 2, 1, 2], library: [
   {blocks: [[0.7, 0.15], [0.15, 0.5]], shares: [0.6, 0.4]},
   {blocks: [[0.9, 0.1, 0.1], [0.1, 0.7, 0.1], [0.1, 0.1, 0.5]], shares: [0.3, 0.3, 0.4]}]`
 )
@@ -108,7 +109,7 @@ func TestRandomGraphIsOneCommunity(t *testing.T) {
 }
 
 func TestMotifsGetTheirBlocks(t *testing.T) {
-	r := run(t, 1, nested(clear), defaults)
+	r := run(t, 1, nested(distinct), defaults)
 	mustRecover(t, r, 1)
 	mustFindBlocks(t, r, 2)
 	for number, want := range []struct{ diagonal, shares []float64 }{
@@ -147,7 +148,7 @@ func TestThreeLevels(t *testing.T) {
 }
 
 func TestStopsBySize(t *testing.T) {
-	got := stops(run(t, 1, nested(clear), "hierarchy: {min_size: 210}"))
+	got := stops(run(t, 1, nested(distinct), "hierarchy: {min_size: 210}"))
 	if got[result.TooSmall] != 6 || len(got) != 1 {
 		t.Errorf("stops %v; want two communities and the four halves of the others too small", got)
 	}
@@ -163,14 +164,14 @@ func TestRelaxationSplitsUntilNoStructure(t *testing.T) {
 }
 
 func TestDirectedNetworkHasMotifs(t *testing.T) {
-	r := run(t, 2, nested("directed: true, "+clear), defaults)
+	r := run(t, 2, nested("directed: true, "+distinct), defaults)
 	mustRecover(t, r, 1)
 	mustFindBlocks(t, r, 2)
 }
 
 func TestWeightsThatSayNothingChangeNoTree(t *testing.T) {
 	t.Chdir(t.TempDir())
-	plain := run(t, 3, nested(clear), defaults)
+	plain := run(t, 3, nested(distinct), defaults)
 	rng := rand.New(rand.NewPCG(1, 1))
 	strengths := make([]float64, plain.Nodes)
 	for node := range strengths {
@@ -206,7 +207,7 @@ func TestSameTreeAtAnyThreadCount(t *testing.T) {
 	var trees []string
 	for _, threads := range []int{1, 3} {
 		runtime.GOMAXPROCS(threads)
-		text, err := json.Marshal(run(t, 4, nested(clear), defaults).Tree)
+		text, err := json.Marshal(run(t, 4, nested(distinct), defaults).Tree)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -277,7 +278,7 @@ func TestOddShapes(t *testing.T) {
 }
 
 func TestOnlyTheLargestAreCompared(t *testing.T) {
-	r := run(t, 1, nested(clear), "hierarchy: {max_compared: 3}")
+	r := run(t, 1, nested(distinct), "hierarchy: {max_compared: 3}")
 	root := r.Tree.Root
 	if last := root.Children[3]; !slices.Equal(root.Compared, []int{0, 1, 2}) || last.Motif != result.NoMotif || last.Split == nil {
 		t.Errorf("compared %v; the smallest has motif %d and stop %q", root.Compared, last.Motif, last.Stop)
@@ -291,21 +292,14 @@ func TestRefusalBelowTheTopLeavesALeaf(t *testing.T) {
 	picky := framework.NewPartitioner("picky", "", func(context.Context, framework.PartitionInput, framework.NoParams) (framework.Labels, error) {
 		return nil, framework.Refuse("not this one")
 	})
-	r := hierarchytest.Run(t, launch.Local(append(plugins.Builtin(), picky)), 1, nested(clear), "hierarchy: {below: [picky]}")
+	r := hierarchytest.Run(t, launch.Local(append(plugins.Builtin(), picky)), 1, nested(distinct), "hierarchy: {below: [picky]}")
 	if mustRecover(t, r, 1); stops(r)[result.Refused] != 4 || !strings.Contains(strings.Join(r.Notes, ""), "not this one") {
 		t.Errorf("stops %v, notes %q", stops(r), r.Notes)
 	}
 }
 
-func public(t *testing.T, name string) string {
-	if os.Getenv("COTERIE_DATA") == "" {
-		t.Skip("COTERIE_DATA is not set")
-	}
-	return filepath.Join(os.Getenv("COTERIE_DATA"), name)
-}
-
 func TestMedullaOnDefaults(t *testing.T) {
-	r := run(t, 0, fmt.Sprintf("data: {files: [%q]}", public(t, "medulla/bn-fly-drosophila_medulla_1.edges")), defaults)
+	r := run(t, 0, fmt.Sprintf("data: {files: [%q]}", testenv.Public(t, "medulla/bn-fly-drosophila_medulla_1.edges")), defaults)
 	if mustBeWhole(t, r); r.Communities < 2 || len(r.S.Names) < 2 || slices.Max(r.S.Values) <= 0 {
 		t.Errorf("%s S is %v", r.Answer, r.S.Values)
 	}
@@ -313,7 +307,7 @@ func TestMedullaOnDefaults(t *testing.T) {
 
 func TestMushroomBodyCellTypes(t *testing.T) {
 	data := fmt.Sprintf("data: {files: [%q], truth: [%q], weights: binary}",
-		public(t, "mushroom-body/right_adjacency.csv"), public(t, "mushroom-body/right_cell_labels.csv"))
+		testenv.Public(t, "mushroom-body/right_adjacency.csv"), testenv.Public(t, "mushroom-body/right_cell_labels.csv"))
 	for k, least := range map[string]float64{"4": 0.65, "auto": 0.5} {
 		var scores []float64
 		for seed := range 5 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/host/testenv"
 )
 
 func BenchmarkWarmCall(b *testing.B) {
@@ -69,9 +70,7 @@ func BenchmarkGigabyte(b *testing.B) {
 
 // pythonPool has a component that reads all the members, and records how much private memory its process then holds.
 func pythonPool(b *testing.B) *Pool {
-	if os.Getenv("COTERIE_PYTHON") == "" {
-		b.Skip("COTERIE_PYTHON is not set")
-	}
+	testenv.Python(b)
 	const script = `
 import numpy as np
 import coterie

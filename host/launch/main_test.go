@@ -163,15 +163,3 @@ func mustShare(t testing.TB, pool *Pool, n *framework.Network) (*framework.Netwo
 	t.Cleanup(release)
 	return shared, release
 }
-
-// eventually waits long enough for a loaded machine.
-func eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for range 3000 {
-		if holds() {
-			return
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
-	t.Fatalf("never true: %s", what)
-}

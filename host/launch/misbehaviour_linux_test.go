@@ -18,6 +18,7 @@ import (
 
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/host/testenv"
 )
 
 // A bench is a plugin named "culprit", in a place where all that it leaves behind shows.
@@ -68,7 +69,7 @@ func (b *bench) started() (pids []int) {
 func (b *bench) wantNoProcess() {
 	b.Helper()
 	for _, pid := range b.started() {
-		eventually(b.TB, fmt.Sprintf("process %d is gone", pid), func() bool {
+		testenv.Eventually(b.TB, fmt.Sprintf("process %d is gone", pid), func() bool {
 			status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 			return err != nil || strings.Contains(string(status), "State:\tZ")
 		})
@@ -305,7 +306,7 @@ func TestCallsLeakNothing(t *testing.T) {
 		release()
 	}
 	for pid, want := range map[int]int{b.started()[0]: 1, os.Getpid(): 0} {
-		eventually(t, fmt.Sprintf("process %d maps %d shared files", pid, want), func() bool {
+		testenv.Eventually(t, fmt.Sprintf("process %d maps %d shared files", pid, want), func() bool {
 			runtime.GC()
 			maps, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
 			return strings.Count(string(maps), "/memfd:") == want

@@ -13,6 +13,7 @@ import (
 
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/host/testenv"
 )
 
 func pointsOf(n *framework.Network) *framework.Points {
@@ -156,7 +157,7 @@ func TestTransformBorrowsItsInput(t *testing.T) {
 		t.Error("borrowed members did not outlive the release of their first network")
 	}
 	release()
-	eventually(t, "no shared file is left", func() bool {
+	testenv.Eventually(t, "no shared file is left", func() bool {
 		runtime.GC()
 		pool.store.mu.Lock()
 		defer pool.store.mu.Unlock()

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/host/testenv"
 )
 
 // These are ways in which go-plugin, left to itself, fails a well-meaning plugin or hangs the host.
@@ -39,7 +40,7 @@ exec "$SELF" rogue`)
 	if err := os.WriteFile(b.pids+".go", []byte("\n"), 0); err != nil {
 		t.Fatal(err)
 	}
-	eventually(t, "the prints return", func() bool {
+	testenv.Eventually(t, "the prints return", func() bool {
 		_, err := os.Stat(b.pids + ".done")
 		return err == nil
 	})

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/host/testenv"
 )
 
 // These tests do what a user does who has only the binary, in empty folders outside the checkout.
@@ -42,13 +43,6 @@ func newUser(t *testing.T) user {
 		t.Fatalf("%v: %s", err, output)
 	}
 	return user{t, t.TempDir(), t.TempDir()}
-}
-
-func needPython(t *testing.T) string {
-	if os.Getenv("COTERIE_PYTHON") == "" {
-		t.Skip("COTERIE_PYTHON is not set")
-	}
-	return os.Getenv("COTERIE_PYTHON")
 }
 
 func (u user) in(folder string) user { return user{u.T, filepath.Join(u.dir, folder), u.home} }
@@ -115,7 +109,7 @@ func TestNewPluginWorks(t *testing.T) {
 				u.run(0, "coterie", "plugin", "new", "my-method", "--lang", lang, "--role", string(role))
 				folder := u.in("my-method")
 				if lang == "python" {
-					folder.run(0, needPython(t), "-m", "unittest")
+					folder.run(0, testenv.Python(t), "-m", "unittest")
 				} else if folder.run(0, "go", "build"); role == framework.Partitioner {
 					// The test is the same file in every role, and repeats the checks below.
 					folder.run(0, "go", "test", "-vet=off")
@@ -136,7 +130,7 @@ func TestNewPluginWorks(t *testing.T) {
 }
 
 func TestFalseBoundIsCaught(t *testing.T) {
-	needPython(t)
+	testenv.Python(t)
 	t.Parallel()
 	u := newUser(t)
 	u.run(0, "coterie", "plugin", "new", "boaster", "--role", "relaxation")
@@ -147,7 +141,7 @@ func TestFalseBoundIsCaught(t *testing.T) {
 }
 
 func TestPythonImportsNothingFromTheCurrentFolder(t *testing.T) {
-	needPython(t)
+	testenv.Python(t)
 	t.Parallel()
 	u := newUser(t)
 	u.run(0, "coterie", "plugin", "new", "whole")
@@ -161,7 +155,7 @@ func TestPythonImportsNothingFromTheCurrentFolder(t *testing.T) {
 }
 
 func TestPeersAreAddedAsFarAsTheyImport(t *testing.T) {
-	python := needPython(t)
+	python := testenv.Python(t)
 	t.Parallel()
 	u := newUser(t)
 	for _, module := range []string{"graspologic", "cvxpy", "sklearn"} {

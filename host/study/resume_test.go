@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/coterie/coterie/host/study"
+	"github.com/coterie/coterie/host/testenv"
 )
 
 const slow = `
@@ -121,9 +122,7 @@ func TestShardsCoverEachTrialOnce(t *testing.T) {
 }
 
 func TestSlurm(t *testing.T) {
-	if os.Getenv("COTERIE_SLURM") == "" {
-		t.Skip("COTERIE_SLURM is not set; see .ci/slurm")
-	}
+	testenv.Need(t, "COTERIE_SLURM") // .ci/slurm starts one
 	const odd = "it's \"a\" $(touch injected) `touch injected` 100%a"
 	p := project{TB: t, dir: filepath.Join(t.TempDir(), odd)}
 	if err := os.Mkdir(p.dir, 0o777); err != nil {

@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/coterie/coterie/host/testenv"
 )
 
 func TestPoliticalBlogsReachTheOptimum(t *testing.T) {
 	u := newUser(t)
-	got := u.result("detect", public(t, "polblogs/polblogs.edges"), "-k", "2", "--method", "burer-monteiro", "--truth", public(t, "polblogs/polblogs.clusters"))
+	got := u.result("detect", testenv.Public(t, "polblogs/polblogs.edges"), "-k", "2", "--method", "burer-monteiro", "--truth", testenv.Public(t, "polblogs/polblogs.clusters"))
 	if got.Objective > 16613.25 || got.Bound < 16613.15 || got.Gap > 1e-4 || !got.Converged || got.ARI < 0.71 || got.Sign != 1 {
 		t.Errorf("got %+v", got)
 	}
@@ -88,7 +90,7 @@ func TestNodesWithoutEdgesAreUnassignedButStillCut(t *testing.T) {
 }
 
 func TestARunThatStopsShortStillGivesABound(t *testing.T) {
-	got := newUser(t).result("solve", public(t, "gset/G32.txt"), "--problem", "maxcut", "--tol", "1e-12", "--timeout", "0.3")
+	got := newUser(t).result("solve", testenv.Public(t, "gset/G32.txt"), "--problem", "maxcut", "--tol", "1e-12", "--timeout", "0.3")
 	if got.Converged || got.Objective > 1567.63965 || got.Bound < 1567.63955 {
 		t.Errorf("got %+v", got)
 	}

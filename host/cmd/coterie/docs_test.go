@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/host/testenv"
 	"github.com/coterie/coterie/plugins"
 )
 
@@ -58,14 +59,14 @@ func TestEveryCommandInTheDocsRuns(t *testing.T) {
 					continue
 				}
 				for _, variable := range regexp.MustCompile(`COTERIE_(DATA|PYTHON)`).FindAllString(code, -1) {
-					need(t, variable)
+					testenv.Need(t, variable)
 				}
 				if strings.Contains(code, "python") || strings.Contains(code, ".py") {
-					need(t, "COTERIE_PYTHON")
+					testenv.Python(t)
 				}
 				command := u.command("bash", "-euo", "pipefail", "-c", developing.ReplaceAllString(code, ""))
 				if language == "python" {
-					command = u.command(need(t, "COTERIE_PYTHON"), "-c", code)
+					command = u.command(testenv.Python(t), "-c", code)
 				}
 				command.Env = append(pythonEnvironment(), "COTERIE_HOME="+home)
 				mustSucceed(t, command)

@@ -7,18 +7,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
-)
 
-// eventually waits for a condition that must come true.
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain until %s", what)
-		}
-	}
-}
+	"github.com/coterie/coterie/host/testenv"
+)
 
 func TestAnEndedHostLeavesNoProcessAndNoFile(t *testing.T) {
 	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGKILL: -1} {
@@ -31,7 +22,7 @@ func TestAnEndedHostLeavesNoProcessAndNoFile(t *testing.T) {
 			t.Fatal(err)
 		}
 		var plugins []string
-		eventually(t, "a plugin maps the network", func() bool {
+		testenv.Eventually(t, "a plugin maps the network", func() bool {
 			lists, _ := filepath.Glob("/proc/" + strconv.Itoa(host.Process.Pid) + "/task/*/children")
 			for _, list := range lists {
 				children, _ := os.ReadFile(list)
@@ -49,7 +40,7 @@ func TestAnEndedHostLeavesNoProcessAndNoFile(t *testing.T) {
 		if err := host.Wait(); host.ProcessState.ExitCode() != status {
 			t.Errorf("%v: got %v", signal, err)
 		}
-		eventually(t, "the plugin is gone", func() bool {
+		testenv.Eventually(t, "the plugin is gone", func() bool {
 			stat, err := os.ReadFile("/proc/" + plugins[0] + "/stat")
 			return err != nil || strings.Contains(string(stat), ") Z ")
 		})

@@ -33,17 +33,6 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// need is an environment variable's value. It skips the test without one.
-func need(t *testing.T, variable string) string {
-	t.Helper()
-	if os.Getenv(variable) == "" {
-		t.Skipf("%s is not set", variable)
-	}
-	return os.Getenv(variable)
-}
-
-func public(t *testing.T, name string) string { return filepath.Join(need(t, "COTERIE_DATA"), name) }
-
 // A user works in a folder of their own.
 type user struct {
 	*testing.T

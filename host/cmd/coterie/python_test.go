@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/coterie/coterie/host/testenv"
 )
 
 // pythonEnvironment lets COTERIE_PYTHON, as "python", import the package from this repository.
@@ -17,7 +19,7 @@ func pythonEnvironment() []string {
 
 func TestPythonPackage(t *testing.T) {
 	t.Parallel()
-	command := newUser(t).command(need(t, "COTERIE_PYTHON"), "-m", "pytest", "-q", "-p", "no:cacheprovider", filepath.Join(repository, "framework", "python", "tests"))
+	command := newUser(t).command(testenv.Python(t), "-m", "pytest", "-q", "-p", "no:cacheprovider", filepath.Join(repository, "framework", "python", "tests"))
 	command.Env = pythonEnvironment()
 	t.Log(mustSucceed(t, command))
 }

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/coterie/coterie/host/testenv"
 )
 
 // worksAlone runs the main jobs with a binary that has only itself.
@@ -38,7 +40,7 @@ func TestReleaseWorksOutsideTheCheckout(t *testing.T) {
 	}
 
 	wheels, _ := filepath.Glob(u.path("*.whl"))
-	mustSucceed(t, u.command(need(t, "COTERIE_PYTHON"), "-m", "venv", "--without-pip", "--system-site-packages", "env"))
+	mustSucceed(t, u.command(testenv.Python(t), "-m", "venv", "--without-pip", "--system-site-packages", "env"))
 	mustSucceed(t, u.command(u.path("env/bin/python"), "-m", "pip", "install", "--no-index", wheels[0]))
 	u.worksAlone(u.path("env/bin/coterie"))
 	notebook := u.command(u.path("env/bin/python"), "-c", "import coterie; r = coterie.detect('g.edges'); print(r.coterie, r.communities)")
