@@ -18,12 +18,12 @@ import (
 func NoiseEdge(n *network.Network, scale []float64) float64 {
 	m := newMoments(n, scale)
 	variances := make([]float64, n.Nodes)
-	var others []*network.Layer
+	others := &network.Network{Nodes: n.Nodes}
 	for i := range n.Layers {
 		if layer := &n.Layers[i]; layer.Size == 2 {
 			m.addPairs(variances, variances, layer, true)
 		} else {
-			others = append(others, layer)
+			others.Layers = append(others.Layers, *layer)
 		}
 	}
 	m.addHyperedges(variances, others)
@@ -34,12 +34,12 @@ func NoiseEdge(n *network.Network, scale []float64) float64 {
 func DirectedNoiseEdge(n *network.Network) float64 {
 	m := newMoments(n, nil)
 	rows, columns := make([]float64, n.Nodes), make([]float64, n.Nodes)
-	var others []*network.Layer
+	others := &network.Network{Nodes: n.Nodes}
 	for i := range n.Layers {
 		if layer := &n.Layers[i]; layer.Directed {
 			m.addPairs(rows, columns, layer, false)
 		} else {
-			others = append(others, layer)
+			others.Layers = append(others.Layers, *layer)
 		}
 	}
 	m.addHyperedges(rows, others)
@@ -115,16 +115,14 @@ func (m *moments) addEntries(sums [][2]float64, layer *network.Layer, end int) {
 }
 
 // addHyperedges adds the variances of independent edges that are each unlikely.
-func (m *moments) addHyperedges(variances []float64, layers []*network.Layer) {
-	members, parts := 0, [][]float64{variances}
-	for _, layer := range layers {
-		members += len(layer.Members)
-	}
-	if members >= max(1<<17, 2*len(variances)) {
+func (m *moments) addHyperedges(variances []float64, n *network.Network) {
+	parts := [][]float64{variances}
+	if n.Incidences() >= max(1<<17, 2*len(variances)) {
 		parts = append(parts, parallel.Make[float64](len(variances)))
 	}
 	m.third += parallel.Sum(len(parts), 1, func(part, _ int) (third float64) {
-		for _, layer := range layers {
+		for i := range n.Layers {
+			layer := &n.Layers[i]
 			third += m.addEdgeRange(parts[part], layer, layer.Edges()*part/len(parts), layer.Edges()*(part+1)/len(parts))
 		}
 		return third

@@ -27,11 +27,7 @@ type Laplacian struct {
 // mean degree if that is less. So many edges make a row concentrate (Le, Levina
 // and Vershynin, 2017), and more would only shrink the small communities' eigenvalues.
 func DefaultRegularization(n *network.Network) float64 {
-	incidences := 1
-	for i := range n.Layers {
-		incidences += len(n.Layers[i].Members)
-	}
-	return min(1, float64(n.Nodes)*math.Log(float64(n.Nodes+1))/float64(incidences))
+	return min(1, float64(n.Nodes)*math.Log(float64(n.Nodes+1))/float64(1+n.Incidences()))
 }
 
 // Embed embeds n, whose similarity matrix is w.

@@ -18,8 +18,6 @@ const (
 	// least tied times that of one that does. A cut between the two would keep a
 	// chance direction of their plane.
 	faint, tied = 0.75, 0.85
-	// A column with a smaller share than nearly, 4% above the edge, is seldom noise alone.
-	nearly = 0.57
 	// absent stands for a column that a sample does not have, and so is zero.
 	absent = -1
 )
@@ -44,11 +42,9 @@ func newFrame(pair [2]*sample, least int) frame {
 	var f frame
 	var spare [2][]int
 	for _, sign := range []int{1, -1} {
-		first, inFirst := pair[0].candidates(sign, nodes, clearly)
-		second, inSecond := pair[1].candidates(sign, nodes, clearly)
-		_, surelyInFirst := pair[0].candidates(sign, nodes, decisively)
-		_, surelyInSecond := pair[1].candidates(sign, nodes, decisively)
-		count := max(min(inFirst, inSecond), surelyInFirst, surelyInSecond)
+		first, second := pair[0].candidates(sign, nodes), pair[1].candidates(sign, nodes)
+		count := min(pair[0].supported(first, nodes, clearly), pair[1].supported(second, nodes, clearly))
+		count = max(count, pair[0].supported(first, nodes, decisively), pair[1].supported(second, nodes, decisively))
 		for place := range count {
 			f = append(f, axis{[2]int{columnAt(first, place), columnAt(second, place)}, sign, false})
 		}
@@ -76,41 +72,6 @@ func newFrame(pair [2]*sample, least int) frame {
 	return f
 }
 
-// indefinite reports whether the frame has signal of both signs.
-func (f frame) indefinite() bool {
-	has := func(sign int) bool {
-		return slices.ContainsFunc(f, func(a axis) bool { return a.sign == sign && !a.filler })
-	}
-	return has(1) && has(-1)
-}
-
-// noisiest is the largest share of noise on an axis that was taken for its signal, in the sample
-// that shows it best. Near the edge of the noise, that signal varies from network to network as a
-// whole. Shuffled points show none of this, so their law's far tail is too light by about the share.
-// A column that was only just left out disturbs the others as much as one that was only just taken.
-func (f frame) noisiest(pair [2]*sample) (share float64) {
-	nodes := min(pair[0].rows(), pair[1].rows())
-	for side, s := range pair {
-		for c := range s.columns {
-			if s.doubtAt(c, nodes) < nearly && !slices.ContainsFunc(f, func(a axis) bool { return a.columns[side] == c }) {
-				share = clearly
-			}
-		}
-	}
-	for _, a := range f {
-		least := 1.0
-		for side, c := range a.columns {
-			if c != absent {
-				least = min(least, pair[side].doubtAt(c, nodes))
-			}
-		}
-		if !a.filler {
-			share = max(share, least)
-		}
-	}
-	return share
-}
-
 func columnAt(columns []int, place int) int {
 	if place < len(columns) {
 		return columns[place]
@@ -118,26 +79,29 @@ func columnAt(columns []int, place int) int {
 	return absent
 }
 
-// candidates lists the columns of one sign, best first, and counts those that a
-// network of so many nodes supports, with less noise than limit.
-func (s *sample) candidates(sign, nodes int, limit float64) (columns []int, supported int) {
+// candidates lists the columns of one sign, best first in a network of so many nodes.
+func (s *sample) candidates(sign, nodes int) (columns []int) {
 	for c := range s.columns {
 		if s.columns[c].sign == sign {
 			columns = append(columns, c)
 		}
 	}
 	slices.SortStableFunc(columns, func(a, b int) int {
-		return cmp.Compare(max(s.doubtAt(a, nodes), clearly), max(s.doubtAt(b, nodes), clearly))
+		return cmp.Compare(max(s.shrunk(a, nodes).doubt, clearly), max(s.shrunk(b, nodes).doubt, clearly))
 	})
+	return columns
+}
+
+// supported counts the first candidates that a network of so many nodes shows with less noise than limit.
+func (s *sample) supported(columns []int, nodes int, limit float64) int {
 	for place, c := range columns {
-		noise := s.doubtAt(c, nodes)
+		noise := s.shrunk(c, nodes).doubt
 		tie := place > 0 && noise < faint && s.columns[c].size > tied*s.columns[columns[place-1]].size
 		if noise >= limit && !tie {
-			break
+			return place
 		}
-		supported++
 	}
-	return columns, supported
+	return len(columns)
 }
 
 // points gives the listed nodes of one side of the pair in the frame. If corrected,
@@ -154,7 +118,7 @@ func (f frame) points(pair [2]*sample, side int, rows []int32, corrected bool) *
 	for k, a := range f {
 		c, own, drawn := a.columns[side], 1.0, 0.0
 		if c != absent && corrected {
-			seen := s.noiseAt(c, nodes)
+			seen := s.shrunk(c, nodes).noise
 			if e := a.columns[1-side]; e != absent && other.matrices != nil {
 				seen = other.columns[e].noise
 			}
@@ -229,31 +193,4 @@ func (f frame) lengths(p *network.Points) *network.Points {
 		out.Coords[i] = math.Sqrt(square)
 	}
 	return out
-}
-
-// swayed is how many times more networks of one model differ than their shuffled points do, where hubs carry
-// the noise: which hubs a network happens to have shapes the noise of all its points. The factor comes from simulation.
-func (f frame) swayed(pair [2]*sample) float64 {
-	times := 1.0
-	for _, a := range f {
-		for side, c := range a.columns {
-			if c != absent && !a.filler && pair[side].columns[c].doubt < clearly {
-				times = max(times, 0.3*pair[side].columns[c].sway*pair[side].columns[c].noise)
-			}
-		}
-	}
-	return times
-}
-
-// noises is the mean share of noise in each column of the pair's points.
-func (f frame) noises(pair [2]*sample) []float64 {
-	nodes, shares := min(pair[0].rows(), pair[1].rows()), make([]float64, len(f))
-	for k, a := range f {
-		for side, c := range a.columns {
-			if c != absent {
-				shares[k] += min(1, pair[side].doubtAt(c, nodes)) / 2
-			}
-		}
-	}
-	return slices.Repeat(shares, pair[0].halves())
 }

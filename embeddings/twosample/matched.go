@@ -56,9 +56,8 @@ func (t Matched) judge(ctx context.Context, pair [2]*sample, resamples int) (ver
 	}
 	dim := max(t.Dim, 1)
 	for _, s := range pair {
-		_, positive := s.candidates(1, s.rows(), clearly)
-		_, negative := s.candidates(-1, s.rows(), clearly)
-		dim = max(dim, positive+negative)
+		supported := func(sign int) int { return s.supported(s.candidates(sign, s.rows()), s.rows(), clearly) }
+		dim = max(dim, supported(1)+supported(-1))
 	}
 	var err error
 	v.p, err = exchangeTest(ctx, pair, min(dim, pair[0].width()), resamples)

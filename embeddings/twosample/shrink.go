@@ -10,14 +10,12 @@ import (
 // 2^lowestRung, by which its variance may exceed the sample's own.
 const lowestRung, rungs = -2, 24
 
-// noiseAt is ρ of column c in a network of the same model with so many nodes, at most the sample's own.
-func (s *sample) noiseAt(c, nodes int) float64 {
-	return s.columns[c].noise * float64(s.rows()) / float64(nodes)
-}
-
-// doubtAt is noiseAt for the column's doubt.
-func (s *sample) doubtAt(c, nodes int) float64 {
-	return s.columns[c].doubt * float64(s.rows()) / float64(nodes)
+// shrunk is column c as a network of the same model would have it with so many nodes, at most the sample's own.
+func (s *sample) shrunk(c, nodes int) column {
+	column := s.columns[c]
+	column.noise = column.noise * float64(s.rows()) / float64(nodes)
+	column.doubt = column.doubt * float64(s.rows()) / float64(nodes)
+	return column
 }
 
 // draw is the change in the points, up to each column's scale, when every node is
@@ -59,7 +57,7 @@ func (s *sample) draw(nodes int) []float64 {
 // ρ grow a little faster than the nodes fall, so seen holds where it is near the forecast.
 func (s *sample) blend(c, nodes int, seen float64, draw []float64) (own, drawn float64) {
 	column, ratio := s.columns[c], float64(s.rows())/float64(nodes)
-	from, to := column.noise, s.noiseAt(c, nodes)
+	from, to := column.noise, s.shrunk(c, nodes).noise
 	switch {
 	case math.IsInf(from, 1):
 		return 0, 0
@@ -104,7 +102,7 @@ func (f frame) usable(pair [2]*sample, side int) int {
 	for _, a := range f {
 		if c := a.columns[big]; c != absent && !a.filler {
 			column := larger.columns[c]
-			added += column.size * (min(larger.noiseAt(c, smaller.rows()), 1) - min(column.noise, 1))
+			added += column.size * (min(larger.shrunk(c, smaller.rows()).noise, 1) - min(column.noise, 1))
 			length += column.size
 		}
 	}

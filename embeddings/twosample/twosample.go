@@ -62,26 +62,24 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 		return f.points(pair, side, rows, !t.Uncorrected)
 	}
 	x, y := take(0), take(1)
-	aligned := f
+	aligned, h := f, f.haze(pair)
 	if len(f) > mostAligned {
-		aligned, x, y = nil, f.lengths(x), f.lengths(y)
+		aligned, h.noises, x, y = nil, nil, f.lengths(x), f.lengths(y)
 	}
 	seed := pairSeed(pair)
 	typical := typicalDistance(x, y)
 	turn := align.Aligner{Method: t.Align, Bandwidth: typical / 2}.Align(ctx, x, y, parallel.Stream(seed, "align", 0))
 	y = turn.Apply(y)
 
-	v := t.measure(ctx, alignedPair{x, y, f.indefinite(), aligned.noises(pair), f.noisiest(pair), f.swayed(pair)}, cmp.Or(t.Bandwidth, bandwidthOf(typical, x.Dim)), resamples, seed)
+	v := t.measure(ctx, alignedPair{x, y, h}, cmp.Or(t.Bandwidth, bandwidthOf(typical, x.Dim)), resamples, seed)
 	v.turn, v.dim = aligned.widen(turn, pair), len(f)
 	return v, nil
 }
 
 // An alignedPair is points in one frame, with what the frame says of their noise.
 type alignedPair struct {
-	x, y             *network.Points
-	indefinite       bool
-	noises           []float64
-	noisiest, swayed float64
+	x, y *network.Points
+	haze
 }
 
 func (t Unmatched) measure(ctx context.Context, p alignedPair, bandwidth float64, resamples int, seed uint64) verdict {

@@ -100,6 +100,19 @@ func (n *Network) Directed() bool {
 	return false
 }
 
+// Weighted reports whether any layer has weights.
+func (n *Network) Weighted() bool {
+	return slices.ContainsFunc(n.Layers, func(l Layer) bool { return l.Weights != nil })
+}
+
+// Incidences is the sum of the edges' sizes over all layers.
+func (n *Network) Incidences() (count int) {
+	for i := range n.Layers {
+		count += len(n.Layers[i].Members)
+	}
+	return count
+}
+
 // Isolated marks the nodes that lie in no edge.
 func (n *Network) Isolated() []bool {
 	// Each thread marks nodes in a set of its own, which is small enough to stay in its cache.

@@ -45,7 +45,7 @@ func needPairs(n *network.Network, format string) error {
 // listColumns names the columns that a list of the network's edges needs, and says whether all edges are directed.
 func listColumns(n *network.Network, format string, separator byte) (columns []string, directed bool) {
 	directed = n.Directed() && separator == blanks && !slices.ContainsFunc(n.Layers, func(l network.Layer) bool { return !l.Directed })
-	if slices.ContainsFunc(n.Layers, func(l network.Layer) bool { return l.Weights != nil }) {
+	if n.Weighted() {
 		columns = append(columns, "weight")
 	}
 	if len(n.Layers) > 1 {

@@ -39,6 +39,9 @@ type part struct {
 	network *network.Network
 	// tempers holds unless the data names a scheme for its weights.
 	tempers bool
+	// tempered is the answer of evened, once weighed is set.
+	tempered *network.Network
+	weighed  bool
 	// release is set while the network is shared with plugins.
 	release func()
 	// members has the whole network's number of each node.
@@ -187,7 +190,7 @@ func (p *part) drop() {
 	if p.release != nil {
 		p.release()
 	}
-	p.network, p.release, p.members, p.points, p.labels = nil, nil, nil, nil, nil
+	p.network, p.tempered, p.release, p.members, p.points, p.labels = nil, nil, nil, nil, nil, nil
 }
 
 // seedOf depends on the part's path alone, so a change elsewhere in the tree leaves it be.

@@ -16,15 +16,23 @@ func (p *part) take(labels network.Labels) {
 // blocksOf judges by tempered weights where a few heavy edges would hide the densities.
 func (p *part) blocksOf(labels network.Labels) *blocks {
 	b := blocksOf(p.network, labels)
-	if b == nil || !p.tempers {
+	if b == nil || p.evened() == nil {
 		return b
 	}
-	if tempered, note := pipeline.TemperAlike([]*network.Network{p.network}); note != "" {
-		stated := b.stated
-		b = blocksOf(tempered[0], labels)
-		b.stated = stated
+	judged := blocksOf(p.evened(), labels)
+	judged.stated = b.stated
+	return judged
+}
+
+// evened is the part's network with tempered weights, or nil if its own will do.
+func (p *part) evened() *network.Network {
+	if p.tempers && !p.weighed {
+		if tempered, note := pipeline.TemperAlike([]*network.Network{p.network}); note != "" {
+			p.tempered = tempered[0]
+		}
+		p.weighed = true
 	}
-	return b
+	return p.tempered
 }
 
 // giantShare is the part of the nodes with edges that makes a component the network itself, and the others debris.

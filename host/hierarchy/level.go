@@ -39,7 +39,7 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	if err != nil {
 		return first, err
 	}
-	finer := part{network: p.network, tempers: p.tempers}
+	finer := *p
 	finer.take(second.Labels)
 	if finer.coarsen(); finer.count() <= p.count() || !finer.blocks.level() {
 		return first, nil

@@ -16,7 +16,7 @@ const spike = 0.7
 // Whether a network happens to hold a few heavy edges is chance, yet it moves all of its points, and a
 // test would take that for a difference. Networks of one model stay so under one temper.
 func TemperAlike(networks []*network.Network) (tempered []*network.Network, note string) {
-	if !slices.ContainsFunc(networks, isWeighted) {
+	if !slices.ContainsFunc(networks, (*network.Network).Weighted) {
 		return networks, ""
 	}
 	var pooled []float64
@@ -37,10 +37,6 @@ func TemperAlike(networks []*network.Network) (tempered []*network.Network, note
 	}
 	return tempered, fmt.Sprintf("Weights were capped at %.4g and raised to the power %.2g, since a few heavy edges would pass for a difference. --weights raw keeps them.",
 		t.Ceiling, t.Power)
-}
-
-func isWeighted(n *network.Network) bool {
-	return slices.ContainsFunc(n.Layers, func(l network.Layer) bool { return l.Weights != nil })
 }
 
 // isUneven takes a sample of the network's weights, and the mean number of them in a row.

@@ -1,18 +1,9 @@
 package linalg
 
 import (
-	"slices"
-
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
-
-func incidences(n *network.Network) (count int) {
-	for i := range n.Layers {
-		count += len(n.Layers[i].Members)
-	}
-	return count
-}
 
 // edgeRuns is one part of the edges of all layers in turn, as a range in each layer.
 func edgeRuns(n *network.Network, part, parts int) [][2]int {
@@ -66,8 +57,7 @@ type incidence struct {
 const edgeBits = 40
 
 func newIncidence(n *network.Network) *incidence {
-	weighted := slices.ContainsFunc(n.Layers, func(l network.Layer) bool { return l.Weights != nil })
-	parts := sortParts(incidences(n), n.Nodes)
+	parts := sortParts(n.Incidences(), n.Nodes)
 	eachRun := func(visit func(part, layer, lo, hi int)) {
 		parallel.Each(parts, func(_, part int) {
 			for layer, run := range edgeRuns(n, part, parts) {
@@ -90,7 +80,7 @@ func newIncidence(n *network.Network) *incidence {
 	})
 	in := &incidence{layers: n.Layers, small: network.Matrix{Offsets: place(small)}, offsets: place(large)}
 	in.small.Columns, in.large = parallel.Make[int32](int(in.small.Offsets[n.Nodes])), parallel.Make[int64](int(in.offsets[n.Nodes]))
-	if weighted {
+	if n.Weighted() {
 		in.small.Values = parallel.Make[float64](len(in.small.Columns))
 	}
 	eachRun(func(part, layer, lo, hi int) { in.add(layer, lo, hi, small[part], large[part]) })

@@ -61,7 +61,7 @@ func FromNetwork(n *network.Network) Operator {
 
 func formedIfCheaper(n *network.Network) Operator {
 	// An incidence costs a read and a write, where an entry costs a read.
-	if SimilarityEntries(n) <= int64(incidences(n))*3/2 {
+	if SimilarityEntries(n) <= int64(n.Incidences())*3/2 {
 		return FromMatrix(similarity(n))
 	}
 	return Unformed(n)

@@ -42,31 +42,41 @@ func stripeOrNil(n *network.Network) Operator {
 	if n.Nodes <= longPanel && (n.Nodes <= longMixed || !mixed) {
 		return nil
 	}
-	entries, large := setLargeAside(n)
-	if !stripesPay(n.Nodes, entries, func() float64 { return nearShare(n, ownNumber) }) {
+	if !stripesPay(n.Nodes, stripedEntries(n), func() float64 { return nearShare(n, ownNumber) }) {
 		return nil
 	}
-	if len(large.Layers) == 0 {
-		return stripeNetwork(n)
+	if large := largeEdges(n); len(large.Layers) > 0 {
+		return Sum(stripeNetwork(n), Unformed(large))
 	}
-	return Sum(stripeNetwork(n), Unformed(large))
+	return stripeNetwork(n)
 }
 
-// setLargeAside gives the entries that the edges up to largestStriped make, and the network of the others.
-func setLargeAside(n *network.Network) (entries int64, large *network.Network) {
-	large = &network.Network{Nodes: n.Nodes}
+// stripedEntries counts the entries that the edges up to largestStriped make.
+func stripedEntries(n *network.Network) (entries int64) {
+	for _, layer := range n.Layers {
+		if layer.Size <= largestStriped {
+			entries += int64(len(layer.Members)) * int64(max(0, layer.Size-1))
+		}
+		for e := 1; e < len(layer.Offsets); e++ {
+			if size := layer.Offsets[e] - layer.Offsets[e-1]; size <= largestStriped {
+				entries += size * (size - 1)
+			}
+		}
+	}
+	return entries
+}
+
+// largeEdges is the network of the edges beyond largestStriped.
+func largeEdges(n *network.Network) *network.Network {
+	large := &network.Network{Nodes: n.Nodes}
 	for _, layer := range n.Layers {
 		if layer.Size > largestStriped {
 			large.Layers = append(large.Layers, layer)
-			continue
 		}
-		entries += int64(len(layer.Members)) * int64(max(0, layer.Size-1))
 		rest := network.Layer{Offsets: []int64{0}}
 		for e := 0; e+1 < len(layer.Offsets); e++ {
-			if size := layer.Offsets[e+1] - layer.Offsets[e]; size <= largestStriped {
-				entries += size * (size - 1)
-			} else {
-				rest.Members, rest.Weights = append(rest.Members, layer.Edge(e)...), append(rest.Weights, layer.Weight(e))
+			if edge := layer.Edge(e); len(edge) > largestStriped {
+				rest.Members, rest.Weights = append(rest.Members, edge...), append(rest.Weights, layer.Weight(e))
 				rest.Offsets = append(rest.Offsets, int64(len(rest.Members)))
 			}
 		}
@@ -74,7 +84,7 @@ func setLargeAside(n *network.Network) (entries int64, large *network.Network) {
 			large.Layers = append(large.Layers, rest)
 		}
 	}
-	return entries, large
+	return large
 }
 
 // stripeNetwork is the W of the edges up to largestStriped.

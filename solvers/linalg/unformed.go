@@ -20,7 +20,7 @@ type unformed struct {
 // Unformed is W, never formed. It costs nothing to make, so it also suits a graph
 // that needs only a few products. An edge must hold no node twice.
 func Unformed(n *network.Network) Operator {
-	items := incidences(n)
+	items := n.Incidences()
 	// A part must repay the clearing and summing of its array. The second, which any machine can use, need not do so as well.
 	worthwhile := min(16, max(1, items/max(entryGrain, 8*n.Nodes), min(2, items/max(entryGrain, 2*n.Nodes))))
 	parts := 1 << (bits.Len(uint(worthwhile)) - 1)
