@@ -21,10 +21,7 @@ const overviewNote = " They are from the normalised matrix W, for the eye alone:
 func (p *picture) addOverview(n *network.Network, labels network.Labels, sign int) {
 	k := len(labels.Sizes())
 	eigen := linalg.Eigen{Count: (k + 4 + linalg.Lanes) / linalg.Lanes * linalg.Lanes, Tolerance: 1e-2, MaxSteps: 9}
-	work := n.Nodes * eigen.Count
-	for _, layer := range n.Layers {
-		work += len(layer.Members)
-	}
+	work := n.Nodes*eigen.Count + n.Incidences()
 	if float64(work)*float64(eigen.Count) > overviewWork {
 		return
 	}

@@ -82,11 +82,7 @@ const positive, negative = 0, 1
 // flowsOf gives each task one slice of every layer and sums of its own. The
 // number of tasks depends on the data alone, and keeps those sums smaller than the network.
 func flowsOf(n *network.Network, labels network.Labels, groups int, unit float64) []signedFlow {
-	incidences := 0
-	for _, layer := range n.Layers {
-		incidences += len(layer.Members)
-	}
-	parts := make([][]signedFlow, max(1, min(64, incidences/max(1<<16, 16*groups))))
+	parts := make([][]signedFlow, max(1, min(64, n.Incidences()/max(1<<16, 16*groups))))
 	parallel.Each(len(parts), func(_, task int) {
 		parts[task] = make([]signedFlow, groups)
 		counts := make([]int32, groups)
