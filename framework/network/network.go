@@ -66,11 +66,14 @@ func (l *Layer) Edges() int {
 }
 
 // Edge is the nodes of edge e, without a copy.
-func (l *Layer) Edge(e int) []int32 {
+func (l *Layer) Edge(e int) []int32 { return l.membersOf(e, e+1) }
+
+// membersOf is the nodes of edges lo up to hi.
+func (l *Layer) membersOf(lo, hi int) []int32 {
 	if l.Size > 0 {
-		return l.Members[e*l.Size : (e+1)*l.Size]
+		return l.Members[lo*l.Size : hi*l.Size]
 	}
-	return l.Members[l.Offsets[e]:l.Offsets[e+1]]
+	return l.Members[l.Offsets[lo]:l.Offsets[hi]]
 }
 
 // Weight is the weight of edge e.

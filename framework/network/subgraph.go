@@ -204,23 +204,28 @@ func (l *Layer) split(places []place, parts int) []Layer {
 // pieces visits, for each edge of one stripe, every group of two or more of
 // its nodes that share a part.
 func (l *Layer) pieces(places []place, stripe, stripes int, visit func(e int, piece []place)) {
-	found := make([]place, 0, 16)
-	for e, end := l.Edges()*stripe/stripes, l.Edges()*(stripe+1)/stripes; e < end; e++ {
-		found = found[:0]
-		mixed := false
-		for _, node := range l.Edge(e) {
-			found = append(found, places[node])
-			mixed = mixed || places[node].part() != found[0].part()
+	const batch = 256
+	var found []place
+	for first, end := l.Edges()*stripe/stripes, l.Edges()*(stripe+1)/stripes; first < end; first += batch {
+		last := min(end, first+batch)
+		// With no branch between them, the reads from memory overlap.
+		members := l.membersOf(first, last)
+		found = slices.Grow(found[:0], len(members))[:len(members)]
+		for i, node := range members {
+			found[i] = places[node]
 		}
-		if mixed && len(found) > 2 {
-			slices.Sort(found)
-		}
-		for lo, hi := 0, 1; lo < len(found); lo, hi = hi, hi+1 {
-			for hi < len(found) && found[hi].part() == found[lo].part() {
-				hi++
+		for e, rest := first, found; e < last; e++ {
+			edge := rest[:len(l.Edge(e))]
+			if rest = rest[len(edge):]; len(edge) > 2 && !slices.IsSorted(edge) {
+				slices.Sort(edge)
 			}
-			if hi-lo >= 2 && found[lo] != Unassigned {
-				visit(e, found[lo:hi])
+			for lo, hi := 0, 1; lo < len(edge); lo, hi = hi, hi+1 {
+				for hi < len(edge) && edge[hi].part() == edge[lo].part() {
+					hi++
+				}
+				if hi-lo >= 2 && edge[lo] != Unassigned {
+					visit(e, edge[lo:hi])
+				}
 			}
 		}
 	}

@@ -154,8 +154,10 @@ func (m *model) count(labels network.Labels, k int) tally {
 			observed: make([]float64, k*m.slots), shares: make([]float64, width), grains: make([]float64, width),
 			agreeing: make([]float64, len(m.channels)), heft: make([]float64, len(m.channels)),
 		}
-		for node := m.nodes() * s / len(stripes); node < m.nodes()*(s+1)/len(stripes); node++ {
-			t.add(m, labels, int32(node))
+		var around []int32
+		for node := int32(m.nodes() * s / len(stripes)); node < int32(m.nodes()*(s+1)/len(stripes)); node++ {
+			around = labelsOf(around, m.neighbours(node), labels)
+			t.add(m, node, labels[node], around)
 		}
 		stripes[s] = t
 	})
@@ -170,23 +172,23 @@ func (m *model) count(labels network.Labels, k int) tally {
 	return sum
 }
 
-func (t *tally) add(m *model, labels network.Labels, node int32) {
-	own := labels[node]
+// add takes a node's own label, and that of each entry in its row.
+func (t *tally) add(m *model, node, own int32, around []int32) {
 	for at, r := range m.spans(node) {
 		c, cell := &m.channels[r.channel], int(own)*len(m.channels)+int(r.channel)
 		share := r.degree / c.volume
 		t.shares[cell] += share
 		t.grains[cell] += share * share
-		observed, others := t.observed[int(own)*m.slots+c.slot:], m.others[at:at+int64(r.length)]
+		observed, others := t.observed[int(own)*m.slots+c.slot:], around[at-m.offsets[node]:][:r.length]
 		if c.size == 2 && m.weights == nil {
-			same := float64(countLabel(labels, others, own))
+			same := float64(countLabel(others, own))
 			observed[0] += same / 2
 			t.agreeing[r.channel] += same
 			continue
 		}
 		var agreeing, heft float64
 		for e := 0; e < len(others); e += c.size - 1 {
-			same, weight := countLabel(labels, others[e:e+c.size-1], own), m.weight(at+int64(e))
+			same, weight := countLabel(others[e:e+c.size-1], own), m.weight(at+int64(e))
 			agreeing, heft = agreeing+weight*float64(same), heft+weight*weight*float64(same)
 			if same+1 >= c.majority() {
 				observed[same+1-c.majority()] += weight / float64(same+1)
@@ -197,9 +199,9 @@ func (t *tally) add(m *model, labels network.Labels, node int32) {
 	}
 }
 
-func countLabel(labels network.Labels, nodes []int32, label int32) (count int) {
-	for _, node := range nodes {
-		if labels[node] == label {
+func countLabel(labels []int32, label int32) (count int) {
+	for _, other := range labels {
+		if other == label {
 			count++
 		}
 	}

@@ -15,6 +15,8 @@ type graph struct {
 	volumes, inner []float64
 	volume         float64
 	contracted     bool
+	// source is the model whose rows these are, or nil.
+	source *model
 }
 
 // flatten adds up the channels whose bond is positive, in proportion to it.
@@ -26,7 +28,7 @@ func (m *model) flatten(bonds []float64) *graph {
 		}
 	}
 	m = m.only(factors)
-	g := &graph{rows: m.rows, volumes: make([]float64, m.nodes()), inner: make([]float64, m.nodes())}
+	g := &graph{rows: m.rows, source: m, volumes: make([]float64, m.nodes()), inner: make([]float64, m.nodes())}
 	scaled := slices.ContainsFunc(factors, func(f float64) bool { return f != 0 && f != 1 })
 	if scaled {
 		g.weights = parallel.Make[float32](len(m.others))

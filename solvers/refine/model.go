@@ -68,6 +68,15 @@ func (m *model) spans(node int32) iter.Seq2[int64, *run] {
 	}
 }
 
+// sizeAt is the size of the edge that gave a node's row its entry at this place.
+func (m *model) sizeAt(node int32, place int) int {
+	runs := m.runsOf(node)
+	for ; place >= int(runs[0].length); runs = runs[1:] {
+		place -= int(runs[0].length)
+	}
+	return m.channels[runs[0].channel].size
+}
+
 func accumulate(counts []int64) {
 	for i := 1; i < len(counts); i++ {
 		counts[i] += counts[i-1]

@@ -122,29 +122,25 @@ func (m *likelyMoves) best(node int32, l *links) int32 {
 
 // gather adds up the bonuses that the node's edges would gain from its joining each community.
 func (m *likelyMoves) gather(node int32, l *links) {
-	for at, r := range m.spans(node) {
-		c, others := &m.channels[r.channel], m.others[at:at+int64(r.length)]
-		bonuses := m.bonuses[c.slot:]
-		if len(m.channels) == 1 && c.size == 2 {
-			l.addAll(others, m.weightsFrom(at), m.current)
-			for _, label := range l.touched {
-				l.sums[label] *= bonuses[label]
-			}
-			continue
+	if len(m.channels) == 1 && m.channels[0].size == 2 {
+		l.addAll(m.neighbours(node), m.weightsFrom(m.offsets[node]), m.current)
+		for _, label := range l.touched {
+			l.sums[label] *= m.bonuses[label]
 		}
+		return
+	}
+	l.labels = labelsOf(l.labels, m.neighbours(node), m.current)
+	for at, r := range m.spans(node) {
+		c, labels := &m.channels[r.channel], l.labels[at-m.offsets[node]:][:r.length]
+		bonuses := m.bonuses[c.slot:]
 		if c.size == 2 {
-			for e, other := range others {
-				label := m.current[other]
+			for e, label := range labels {
 				l.add(label, m.weight(at+int64(e))*bonuses[int(label)*m.slots])
 			}
 			continue
 		}
-		var buffer [largestExact]int32
-		for e, labels := 0, buffer[:c.size-1]; e < len(others); e += len(labels) {
-			for i := range labels {
-				labels[i] = m.current[others[e+i]]
-			}
-			m.gatherEdge(labels, bonuses, m.weight(at+int64(e)), l)
+		for e := 0; e < len(labels); e += c.size - 1 {
+			m.gatherEdge(labels[e:e+c.size-1], bonuses, m.weight(at+int64(e)), l)
 		}
 	}
 }

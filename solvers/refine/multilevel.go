@@ -40,18 +40,28 @@ const (
 	fewestCells = 64
 )
 
-// treelike reports whether hardly any edge of a sample lies in a triangle. Any
-// communities are then large, and small groups of nodes say little about them.
+// treelike reports whether hardly any pair of a sample lies in a triangle, other than those of its
+// own hyperedge. Any communities are then large, and small groups of nodes say little about them.
 func (g *graph) treelike() bool {
 	const sample = 4096
 	marks, closed := make([]int32, g.nodes()), 0
 	for i := int32(0); i < sample && len(g.others) > 0; i++ {
-		around := g.neighbours(g.others[int(i)*len(g.others)/sample])
+		node := g.others[int(i)*len(g.others)/sample]
+		around := g.neighbours(node)
 		for _, other := range around[:min(len(around), 256)] {
 			marks[other] = i + 1
 		}
-		beyond := g.neighbours(around[int(i)%len(around)])
-		if slices.ContainsFunc(beyond[:min(len(beyond), 256)], func(other int32) bool { return marks[other] == i+1 }) {
+		place, triangles := int(i)%len(around), 0
+		beyond := g.neighbours(around[place])
+		for _, other := range beyond[:min(len(beyond), 256)] {
+			if marks[other] == i+1 {
+				triangles++
+			}
+		}
+		if g.source != nil {
+			triangles -= g.source.sizeAt(node, place) - 2
+		}
+		if triangles > 0 {
 			closed++
 		}
 	}

@@ -27,14 +27,19 @@ func (l *links) add(community int32, weight float64) {
 	l.sums[community] = sum + weight + untied
 }
 
-// addAll adds the ties to some nodes, whose weights may be nil. It reads all the
-// labels first and then has no branch, so that the reads from memory overlap.
-func (l *links) addAll(nodes []int32, weights []float32, labels []int32) {
-	l.labels = slices.Grow(l.labels[:0], len(nodes))[:len(nodes)]
-	found, sums, count := l.labels, l.sums, len(l.touched)
+// labelsOf reads the labels of some nodes into space. With no branch between them, the reads from memory overlap.
+func labelsOf(space, nodes, labels []int32) []int32 {
+	space = slices.Grow(space[:0], len(nodes))[:len(nodes)]
 	for i, node := range nodes {
-		found[i] = labels[node]
+		space[i] = labels[node]
 	}
+	return space
+}
+
+// addAll adds the ties to some nodes, whose weights may be nil.
+func (l *links) addAll(nodes []int32, weights []float32, labels []int32) {
+	l.labels = labelsOf(l.labels, nodes, labels)
+	found, sums, count := l.labels, l.sums, len(l.touched)
 	touched := slices.Grow(l.touched, len(nodes))[:count+len(nodes)]
 	for i, label := range found {
 		sum, weight := sums[label], 1.0
