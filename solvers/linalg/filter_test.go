@@ -35,7 +35,7 @@ func TestEigenSeparatesTheCrowdedEndsOfAGrid(t *testing.T) {
 		}
 	}
 	op := FromNetwork(gridOf(rows, columns, rand.New(rand.NewPCG(1, 2)).Perm(rows*columns)))
-	for _, e := range []Eigen{{Count: 8}, {Count: 6, End: Smallest}, {Count: 8, End: LargestMagnitude}, {Count: 2, Tolerance: 1e-9}} {
+	for _, e := range []Eigen{{Count: 8}, {Count: 6, End: Smallest}, {Count: 8, End: LargestMagnitude}, {Count: 2, Tolerance: 1e-9}, {Count: 50}} {
 		pairs, err := e.Solve(t.Context(), op)
 		if err != nil || !pairs.Converged {
 			t.Fatalf("%+v: no convergence, with error %v", e, err)

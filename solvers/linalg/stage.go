@@ -31,6 +31,8 @@ const (
 	emerging = 18
 	// stageSteps is how long a filter serves before the Ritz values are used to make a better one.
 	stageSteps = 24
+	// From wideBlock slabs, keeping a block orthogonal costs many times its product, so a filter pays from the start.
+	wideBlock = 6
 )
 
 // end is where the wanted values lie in this stage.
@@ -59,7 +61,9 @@ func (l *lanczos[T]) changeStage(pairs *Eigenpairs, full, last bool) bool {
 		return true
 	}
 	degree := 3 * l.unfinished
-	if degree == 0 && full {
+	if degree == 0 && l.width >= wideBlock && l.products-l.began >= 4 && floats.Max(pairs.Residuals) > 30*l.Tolerance*l.norm {
+		degree = 13
+	} else if degree == 0 && full {
 		degree = l.degreeByPace(pairs)
 	}
 	lastValue := pairs.Values[l.Count-1]
