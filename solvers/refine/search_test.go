@@ -94,6 +94,17 @@ func TestSmallComponentsTakeNoCommunityFromTheLarge(t *testing.T) {
 	}
 }
 
+func TestTheTrianglesOfOneHyperedgeDoNotCount(t *testing.T) {
+	treelike := func(communities int) bool {
+		n := homes(1, 30000, communities, 40000, 2, 4, 0.9).Network
+		s := Search{}.searcher(t.Context(), newModel(n))
+		return s.flatten(s.priorBonds(1, -1)).treelike()
+	}
+	if !treelike(2) || treelike(1000) {
+		t.Errorf("treelike: %v with large communities, and %v with small ones", treelike(2), treelike(1000))
+	}
+}
+
 func TestAGivenSignIsKept(t *testing.T) {
 	// Nodes link within their half, and across parity.
 	s := matrix(1, 200, 2, func(r *rand.Rand, same float64) float64 { return flip(r, 0.4*(1-same)) })

@@ -31,8 +31,12 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 		return
 	}
 	vectors := max(8, min(4*manyCommunities, 1<<25/s.nodes()))
+	// Sampled pairs are not independent, as a count assumes: each large edge may stand out as a community of its own.
+	sampled := slices.ContainsFunc(s.channels, func(c channel) bool { return c.sampled() })
 	if s.K > 0 {
 		vectors = min(vectors, s.K-1)
+	} else if sampled {
+		vectors = min(vectors, fewCommunities)
 	}
 	found, err := s.spectrum(s.ctx, bonds, vectors, s.K == 0 || vectors > 8, s.seed())
 	if s.err = err; err != nil || found.vectors.Cols == 0 {
@@ -42,8 +46,7 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 	if found.count == 0 && (from == guessed || s.K == 0 && (s.found() || s.spare(1) == 0 && len(bonds) == 1)) {
 		return
 	}
-	// Sampled pairs are not independent, as the test assumes.
-	test := from == foreseen && found.count > 0 && s.K == 0 && !slices.ContainsFunc(s.channels, func(c channel) bool { return c.sampled() })
+	test := from == foreseen && found.count > 0 && s.K == 0 && !sampled
 	// Directions suit uneven degrees, and raw rows a small community beside a large one.
 	for _, directions := range []bool{true, false} {
 		if !directions && s.spare(1) == 0 && s.found() {
