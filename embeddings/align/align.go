@@ -7,6 +7,7 @@ package align
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -36,6 +37,8 @@ type Aligner struct {
 	// Bandwidth is the kernel's standard deviation. It must be positive; half of
 	// a typical distance between points serves well.
 	Bandwidth float64
+	// Hasty ends the search at the first map that leaves no more discrepancy than sampling alone would.
+	Hasty bool
 }
 
 // Align is the map that takes y into the frame of x. Both need at least one
@@ -51,7 +54,11 @@ func (a Aligner) Align(ctx context.Context, x, y *network.Points, rng *rand.Rand
 	if a.Method == Signs || !shape.turns() {
 		return coarse.flips()[0].Map
 	}
-	best := coarse.search(ctx, rng)
+	enough := math.Inf(1)
+	if a.Hasty {
+		enough = coarse.byChance(x.Rows, y.Rows)
+	}
+	best := coarse.search(ctx, rng, enough)
 	fine := newOverlap(shape, fixed, moving, fineCells(x.Dim, min(x.Rows, y.Rows)))
 	return fine.climb(ctx, best, polishSteps).Map
 }

@@ -77,6 +77,28 @@ func TestRotationUndoesAnAllowedMap(t *testing.T) {
 	}
 }
 
+func TestAHastyMapLeavesOnlyWhatChanceExplains(t *testing.T) {
+	const dim, n = 6, 63
+	meanKernel := func(x, y *network.Points) (mean float64) {
+		for i := range n * n {
+			distance := floats.Distance(x.Row(i/n), y.Row(i%n), 2) / bandwidthFor(dim)
+			mean += math.Exp(-distance*distance/2) / (n * n)
+		}
+		return mean
+	}
+	for seed := range uint64(10) {
+		rng := rand.New(rand.NewPCG(seed, 3))
+		centres := &network.Points{Rows: dim + 1, Dim: dim, Coords: gaussians(rng, (dim+1)*dim)}
+		hidden := shapeOf(centres).nearest(gaussians(rng, dim*dim), Identity(dim))
+		x, y := scattered(rng, centres, n, 0.1), hidden.Apply(scattered(rng, centres, n, 0.1))
+		y = Aligner{Bandwidth: bandwidthFor(dim), Hasty: true}.Align(t.Context(), x, y, rng).Apply(y)
+		within := (meanKernel(x, x) + meanKernel(y, y)) / 2
+		if left, chance := 2*(within-meanKernel(x, y)), (1-within)*2/n; left > chance {
+			t.Errorf("seed %d: a discrepancy of %.4f, where chance gives %.4f", seed, left, chance)
+		}
+	}
+}
+
 func bandwidthFor(dim int) float64 { return math.Sqrt(2*float64(dim)) / 2 }
 
 func TestMapsKeepSignsApartAndHalvesTogether(t *testing.T) {
@@ -91,7 +113,7 @@ func TestMapsKeepSignsApartAndHalvesTogether(t *testing.T) {
 	left := &network.Points{Rows: 1, Dim: 2, Coords: []float64{2, 1}, Halves: true}
 	mirrored := &network.Points{Rows: 1, Dim: 2, Coords: []float64{-2, 1}, Halves: true}
 	for _, method := range []Method{Median, Signs, Rotation} {
-		if m := (Aligner{method, 1}).Align(t.Context(), left, mirrored, rng); !floats.EqualApprox(m, Map{-1, 0, 0, -1}, 1e-12) {
+		if m := (Aligner{Method: method, Bandwidth: 1}).Align(t.Context(), left, mirrored, rng); !floats.EqualApprox(m, Map{-1, 0, 0, -1}, 1e-12) {
 			t.Errorf("%s: got %v, want both halves flipped", method, m)
 		}
 	}
@@ -100,7 +122,7 @@ func TestMapsKeepSignsApartAndHalvesTogether(t *testing.T) {
 func TestBestSignsSucceedWhereMediansFail(t *testing.T) {
 	x := &network.Points{Rows: 5, Dim: 1, Coords: []float64{-1, -1, 0.01, 0.2, 5}}
 	y := &network.Points{Rows: 5, Dim: 1, Coords: []float64{-1, -1, -0.01, 0.2, 5}}
-	if byMedian, best := (Aligner{Median, 1}).Align(t.Context(), x, y, nil), (Aligner{Signs, 1}).Align(t.Context(), x, y, nil); byMedian[0] != -1 || best[0] != 1 {
+	if byMedian, best := (Aligner{Method: Median, Bandwidth: 1}).Align(t.Context(), x, y, nil), (Aligner{Method: Signs, Bandwidth: 1}).Align(t.Context(), x, y, nil); byMedian[0] != -1 || best[0] != 1 {
 		t.Errorf("medians gave %v and the best signs %v, want -1 and 1", byMedian, best)
 	}
 }

@@ -140,20 +140,39 @@ func (o *overlap) flips() []fit {
 	return fits
 }
 
-// search finds the best basin: it rates many starts, gives the best a few steps
-// each, and climbs to the top from the best of those.
-func (o *overlap) search(ctx context.Context, rng *rand.Rand) Map {
-	flips, turns := o.flips(), o.randomTurns(rng)
-	fits := slices.Concat(flips[:min(len(flips), o.width)], turns[:min(len(turns), 2*o.width)])
-	for i := range fits {
-		fits[i] = o.climb(ctx, fits[i].Map, trialSteps)
+// byChance is the mean overlap of aligned samples of these sizes from one distribution.
+func (o *overlap) byChance(n, m int) float64 {
+	self := func(cells, shares []float64) (sum float64) {
+		points, sums := linalg.Narrow(cells, 1), make([]float32, len(shares))
+		linalg.Gaussian.Add(sums, linalg.NewCloud(points, o.dim), points, linalg.Narrow(shares, 1))
+		for i, share := range shares {
+			sum += share * float64(sums[i])
+		}
+		return sum
 	}
-	fits = ranked(fits)[:min(len(fits), o.width-1)]
-	for i := range fits {
-		fits[i] = o.climb(ctx, fits[i].Map, polishSteps/2)
+	within := (self(o.fixed, o.fixedShares) + self(o.moving, o.movingShares)) / 2
+	return within - (1-within)*(1/float64(n)+1/float64(m))/2
+}
+
+// search finds the best basin, or one whose overlap is enough: it rates many starts,
+// gives the best a few steps each, and climbs to the top from the best of those.
+func (o *overlap) search(ctx context.Context, rng *rand.Rand, enough float64) Map {
+	var fits []fit
+	// try reports whether the climb from any start gives enough. That one comes last.
+	try := func(starts []fit, most, steps int) bool {
+		return slices.ContainsFunc(starts[:min(len(starts), most)], func(start fit) bool {
+			fits = append(fits, o.climb(ctx, start.Map, steps))
+			return fits[len(fits)-1].value >= enough
+		})
 	}
+	if try(o.flips(), o.width, trialSteps) || try(o.randomTurns(rng), 2*o.width, trialSteps) {
+		return fits[len(fits)-1].Map
+	}
+	promising := ranked(fits)
+	fits = nil
+	try(promising, o.width-1, polishSteps/2)
 	best := ranked(fits)[0]
-	for range 2 * o.width * min(o.width-3, 8) {
+	for i := 0; i < 2*o.width*min(o.width-3, 8) && best.value < enough; i++ {
 		if f := o.climb(ctx, o.exchange(best.Map, rng), trialSteps); f.value > best.value {
 			best = o.climb(ctx, f.Map, polishSteps/2)
 		}

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coterie/coterie/embeddings/ase"
 	"github.com/coterie/coterie/embeddings/dimension"
 	"github.com/coterie/coterie/framework/network"
@@ -48,6 +50,25 @@ func (l Laplacian) Embed(ctx context.Context, n *network.Network, w linalg.Opera
 		return nil, err
 	}
 	return ase.FromSpectrum(n, spectrum, m.Edge), nil
+}
+
+// Communities is how many the embedding of n shows. One column usually tells only of the degrees, but
+// where negative weights cancel them, every column above the noise tells one community more from the rest.
+func Communities(n *network.Network, e *ase.Embedding) int {
+	signed := slices.ContainsFunc(n.Layers, func(l network.Layer) bool { return l.WeightRange().Least < 0 })
+	if !signed || math.Abs(e.Values[0]) <= e.NoiseEdge {
+		return e.Dim
+	}
+	// spanned is the share of the constant vector that lies in the columns' span.
+	var spanned float64
+	for j, value := range e.Values {
+		sum := floats.Sum(linalg.DenseOf(e.Rows, e.Dim, e.Coords).Column(j))
+		spanned += sum * sum / math.Abs(value) / float64(e.Rows)
+	}
+	if spanned < 0.5 {
+		return e.Dim + 1
+	}
+	return e.Dim
 }
 
 // preferPositive replaces the pairs under the noise edge by the next largest.

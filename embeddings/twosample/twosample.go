@@ -17,8 +17,13 @@ import (
 	"github.com/coterie/coterie/framework/parallel"
 )
 
-// mostAligned is the widest frame that is aligned. The search for a wider one takes seconds.
-const mostAligned = 20
+const (
+	// mostAligned is the widest frame that is aligned. The search for a wider one takes seconds.
+	mostAligned = 20
+	// Beyond manyPairs nothing is resampled, and the alignment of fewer than fewPoints ends
+	// once chance explains what is left. More points could tell that map from the best.
+	manyPairs, fewPoints = 120, 200
+)
 
 // Unmatched tests whether the nodes of two networks draw their latent positions
 // from one distribution (Tang, Athreya, Sussman, Lyzinski and Priebe, 2017).
@@ -41,11 +46,15 @@ type Unmatched struct {
 	// ExactUpTo is the most points in a pair for which S is summed over all
 	// pairs of them. Beyond it, time is linear in the points. It defaults to 5,000.
 	ExactUpTo int
+
+	// crowd says that there are more than manyPairs.
+	crowd bool
 }
 
 // Compare tests every pair of samples.
 func (t Unmatched) Compare(ctx context.Context, samples []Sample) (*Result, error) {
-	r, err := t.comparePairs(ctx, samples, 999, 120, t.judge)
+	t.crowd = len(samples)*(len(samples)-1)/2 > manyPairs
+	r, err := t.comparePairs(ctx, samples, 999, manyPairs, t.judge)
 	if err == nil && slices.Max(r.Dims) > mostAligned {
 		r.Notes = append(r.Notes, fmt.Sprintf("In more than %d dimensions only the points' lengths are compared, which misses many differences.", mostAligned))
 	}
@@ -68,7 +77,8 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 	}
 	seed := pairSeed(pair)
 	typical := typicalDistance(x, y)
-	turn := align.Aligner{Method: t.Align, Bandwidth: typical / 2}.Align(ctx, x, y, parallel.Stream(seed, "align", 0))
+	hasty := t.crowd && min(x.Rows, y.Rows) < fewPoints
+	turn := align.Aligner{Method: t.Align, Bandwidth: typical / 2, Hasty: hasty}.Align(ctx, x, y, parallel.Stream(seed, "align", 0))
 	y = turn.Apply(y)
 
 	v := t.measure(ctx, alignedPair{x, y, h}, cmp.Or(t.Bandwidth, bandwidthOf(typical, x.Dim)), resamples, seed)

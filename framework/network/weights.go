@@ -49,6 +49,17 @@ func rangeOf(weights []float64) WeightRange {
 	return r
 }
 
+// SharedWeights is each weight over one less than the size of its edge, so that an edge adds as much to a degree as a pair does.
+func (l *Layer) SharedWeights() []float64 {
+	weights := parallel.Make[float64](l.Edges())
+	parallel.For(len(weights), edgeGrain, func(lo, hi int) {
+		for e := lo; e < hi; e++ {
+			weights[e] = l.Weight(e) / float64(max(1, len(l.Edge(e))-1))
+		}
+	})
+	return weights
+}
+
 // LargestWeight is the largest magnitude of a weight in any layer, or 0 without edges.
 func (n *Network) LargestWeight() (largest float64) {
 	for i := range n.Layers {

@@ -33,17 +33,18 @@ func (s *search) splitFamily(ctx context.Context, family []*part, onlyChild bool
 		}
 	}
 	slices.SortStableFunc(open, func(a, b *part) int { return cmp.Compare(b.Nodes, a.Nodes) })
-	var found, wanted int
+	var first division
+	wanted := 0
 	for _, p := range open {
 		switch err = s.share(p); {
 		case err != nil:
 		case wanted == 0:
-			found, err = s.splitFirst(ctx, p)
+			first, err = s.splitFirst(ctx, p)
 			if err == nil {
 				wanted = max(1, p.count())
 			}
 		case wanted > 1:
-			err = s.splitLike(ctx, p, found, wanted)
+			err = s.splitLike(ctx, p, first.steps, len(first.Labels.Sizes()), wanted)
 		}
 		switch {
 		case network.Refused(err):
@@ -63,15 +64,14 @@ func (s *search) splitFamily(ctx context.Context, family []*part, onlyChild bool
 	return alike, s.pool(ctx, alike)
 }
 
-// splitFirst lets the pipeline choose, and gives the number of communities that it found before any were joined.
-func (s *search) splitFirst(ctx context.Context, p *part) (found int, err error) {
+// splitFirst lets the pipeline choose.
+func (s *search) splitFirst(ctx context.Context, p *part) (division, error) {
 	if !s.testsStructure() {
 		if state, err := s.runner.Chain(ctx, s.Structure, s.start(p, 0), s.seedOf(p)); err != nil || state.Goal.K == 1 {
-			return 0, err
+			return division{}, err
 		}
 	}
-	state, err := s.split(ctx, p, s.below, s.start(p, 0), s.seedOf(p))
-	return len(state.Labels.Sizes()), err
+	return s.split(ctx, p, s.below, s.start(p, 0), s.seedOf(p))
 }
 
 // testsStructure reports whether the pipeline starts with the test for structure, and heeds it.
@@ -85,15 +85,15 @@ func fixesK(steps []manifest.Step) bool {
 }
 
 // splitLike splits p as the first of its motif was: into found communities, which join into wanted.
-func (s *search) splitLike(ctx context.Context, p *part, found, wanted int) error {
-	state, err := s.runner.Chain(ctx, s.below, s.start(p, found), s.seedOf(p))
+func (s *search) splitLike(ctx context.Context, p *part, steps []manifest.Step, found, wanted int) error {
+	state, err := s.runner.Chain(ctx, steps, s.start(p, found), s.seedOf(p))
 	if err != nil {
 		return err
 	}
 	if p.take(state.Labels); found == wanted || p.coarsen() && p.count() == wanted {
 		return nil
 	}
-	return s.splitLike(ctx, p, wanted, wanted)
+	return s.splitLike(ctx, p, steps, wanted, wanted)
 }
 
 // start is the state from which to split p into k communities, or any number for 0.

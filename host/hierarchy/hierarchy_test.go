@@ -92,6 +92,58 @@ func TestSmallSubgraphsBesideLargeOnes(t *testing.T) {
 	mustRecover(t, run(t, 1, nested("sizes: [600, 100], subgraphs: 6, pattern: [1], between: 0.03"), "hierarchy: {depth: 1}"), 1)
 }
 
+func TestMoreCommunitiesThanTheEmbeddingLooksAt(t *testing.T) {
+	model := hierarchytest.Model("sbm", "n: 3000, k: 60, degree: 16, mixing: 0.2")
+	r := run(t, 1, model, "hierarchy: {max_compared: 5}")
+	if r.Communities != 60 || r.ARI < 0.99 || r.Steps[1].Use != "blockmodel" {
+		t.Errorf("ARI %v by %s: %s", r.ARI, r.Steps[1].Use, r.Answer)
+	}
+	if r = run(t, 1, model, "hierarchy: {max_compared: 5, crowded: []}"); r.Communities > 24 {
+		t.Errorf("without the crowded steps: %s", r.Answer)
+	}
+}
+
+// writeEdges saves one edge on each line, and gives the data of a manifest.
+func writeEdges(t *testing.T, name string, count int, edge func() []any) string {
+	t.Helper()
+	var text []byte
+	for range count {
+		text = fmt.Appendln(text, edge()...)
+	}
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, text, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return fmt.Sprintf("data: {files: [%q]}", path)
+}
+
+func TestFactionsOfASignedNetwork(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, factions := range []int{2, 3} {
+		r := run(t, 1, writeEdges(t, "signed.edges", 12000, func() []any {
+			a, b := rng.IntN(900), rng.IntN(900)
+			return []any{a, b, map[bool]float64{true: 0.5, false: -0.5}[a%factions == b%factions != (rng.IntN(20) == 0)]}
+		}), defaults)
+		if sizes := r.Labels.Sizes(); len(sizes) != factions || sizes[0] > 900/factions+5 {
+			t.Errorf("%d factions gave %v", factions, sizes)
+		}
+	}
+}
+
+func TestAFewLargeHyperedgesMakeNoMotifs(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	sizes := rand.NewZipf(rng, 2.3, 1, 150)
+	r := run(t, 1, writeEdges(t, "papers.hyperedges", 20000, func() (edge []any) {
+		for home, left := rng.IntN(8), 2+sizes.Uint64(); left > 0; left-- {
+			edge = append(edge, 8*rng.IntN(500)+(home+rng.IntN(8)*(rng.IntN(10)/9))%8)
+		}
+		return edge
+	}), defaults)
+	if r.Communities != 8 || r.Motifs != 1 {
+		t.Error(r.Answer)
+	}
+}
+
 func TestComponentsAreTheTopLevel(t *testing.T) {
 	r := run(t, 1, hierarchytest.Model("sbm", "n: 3000, k: 300, within: 0.9, between: 0"), "hierarchy: {max_compared: 4}")
 	if r.ARI != 1 || r.Levels != 1 {

@@ -5,56 +5,97 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/host/manifest"
 	"github.com/coterie/coterie/host/pipeline"
 	"github.com/coterie/coterie/host/result"
 )
 
-// clearOfNoise is how far beyond the noise edge the eigenvalue of a community that can be recovered lies.
-const clearOfNoise = 1.25
+const (
+	// clearOfNoise is how far beyond the noise edge the eigenvalue of a community that can be recovered lies.
+	clearOfNoise = 1.25
+	// clearGap is the share of an eigenvalue's height above the noise from which a fall to the next marks a level.
+	clearGap = 0.15
+)
 
-// split gives p the communities of its highest level. It returns the state of
-// the chain that found them, perhaps in more pieces.
+// A division is the state of the chain that split a part, perhaps in more pieces than it has now, and that chain's steps.
+type division struct {
+	pipeline.State
+	steps []manifest.Step
+}
+
+// split gives p the communities of its highest level.
 //
 // Where the steps choose k, their count may be that of another level. Too many
 // communities are joined again. Too few is what a gap between large and small
 // communities gives, so when more eigenvalues than k clear the noise, the steps
-// run again for that many. The second answer stands if it has more communities,
-// and their links are all of one level.
-func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, start pipeline.State, seed uint64) (pipeline.State, error) {
-	first, err := s.runner.Chain(ctx, steps, start, seed)
-	if err != nil {
+// run again for that many, or the crowded steps do if the embedding saw no end of
+// them. The second answer stands if it has more communities, and their links are
+// all of one level. The crowded steps need only find more, if k lay at no clear gap.
+func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, start pipeline.State, seed uint64) (first division, err error) {
+	first.steps = steps
+	if first.State, err = s.runner.Chain(ctx, steps, start, seed); err != nil {
 		return first, err
 	}
 	if p.take(first.Labels); first.Goal.KFixed {
 		return first, nil
 	}
-	found, most := p.count(), aboveNoise(first.Steps)
-	if p.coarsen(); found <= 1 || most <= found || most > p.Nodes {
+	found, values := p.count(), screeOf(first.Steps)
+	p.coarsen()
+	second, crowded := division{steps: steps}, values.capped && len(s.Crowded) > 0
+	switch most := values.aboveNoise(); {
+	case crowded:
+		// The embedding's advice to look at more no longer holds.
+		second.steps, values.step.Notes = s.Crowded, nil
+	case found <= 1 || most <= found || most > p.Nodes:
 		return first, nil
+	default:
+		start.Goal.K, start.Goal.KFixed = most, true
 	}
-	start.Goal.K, start.Goal.KFixed = most, true
-	second, err := s.runner.Chain(ctx, steps, start, seed)
-	if err != nil {
+	if second.State, err = s.runner.Chain(ctx, second.steps, start, seed); err != nil {
 		return first, err
 	}
 	finer := *p
 	finer.take(second.Labels)
-	if finer.coarsen(); finer.count() <= p.count() || !finer.blocks.level() {
-		return first, nil
+	finer.coarsen()
+	if finer.count() > p.count() && (finer.blocks.level() || crowded && !values.fallsAfter(found)) {
+		p.labels, p.blocks = finer.labels, finer.blocks
+		return second, nil
 	}
-	p.labels, p.blocks = finer.labels, finer.blocks
-	return second, nil
+	return first, nil
 }
 
-// aboveNoise counts the eigenvalues that are clear of the noise edge, in the last step that records both.
-func aboveNoise(steps []result.Step) int {
-	for _, step := range slices.Backward(steps) {
-		spectrum := result.As[[]float64](step.Facts["spectrum"])
-		if edge, ok := framework.Number(step.Facts["noise_edge"]); ok && spectrum != nil {
-			return len(slices.DeleteFunc(spectrum, func(value float64) bool { return math.Abs(value) <= clearOfNoise*edge }))
+// A scree is the magnitudes of the eigenvalues that a step looked at, and its noise edge.
+type scree struct {
+	step  *result.Step
+	sizes []float64
+	edge  float64
+	// capped says that it stopped looking above the edge.
+	capped bool
+}
+
+// screeOf is that of the last step that records one. It may be empty.
+func screeOf(steps []result.Step) scree {
+	for i, step := range slices.Backward(steps) {
+		sizes := result.As[[]float64](step.Facts["spectrum"])
+		if edge, ok := framework.Number(step.Facts["noise_edge"]); ok && sizes != nil {
+			for j, value := range sizes {
+				sizes[j] = math.Abs(value)
+			}
+			return scree{&steps[i], sizes, edge, step.Facts["capped"] == true}
 		}
 	}
-	return 0
+	return scree{}
+}
+
+// aboveNoise counts the eigenvalues that are clear of the noise edge.
+func (s scree) aboveNoise() int {
+	return floats.Count(func(size float64) bool { return size > clearOfNoise*s.edge }, s.sizes)
+}
+
+// fallsAfter reports whether a clear gap follows so many eigenvalues.
+func (s scree) fallsAfter(count int) bool {
+	return 0 < count && count < len(s.sizes) && s.sizes[count-1]-s.sizes[count] > clearGap*(s.sizes[count-1]-s.edge)
 }

@@ -11,6 +11,9 @@ const (
 	defaultMaxCompared = 200
 	// pointResidual leaves an error in the points far below their noise.
 	pointResidual = 3e-3
+	// Eigenvectors cost the square of their number. Other steps find more communities
+	// than splitDims sooner, and more columns than comparedDims add little to a test.
+	splitDims, comparedDims = 24, 56
 )
 
 // Hierarchy says how to recurse, and how to group communities into motifs.
@@ -18,6 +21,7 @@ type Hierarchy struct {
 	MinSize     int    `key:"min_size" min:"2" help:"a community with fewer nodes is not split again"`
 	Depth       int    `key:"depth" min:"0" help:"most levels to find; no limit when left out"`
 	Below       []Step `key:"below" help:"the steps that split the levels below the top; the pipeline when left out"`
+	Crowded     []Step `key:"crowded" help:"the steps that split a level with more eigenvalues above the noise than its embedding looks at"`
 	Structure   []Step `key:"structure" help:"the steps whose choice of k = 1 says that a community has no structure"`
 	Embed       Step   `key:"embed" help:"the embedding of each community"`
 	Compare     Step   `key:"compare" help:"the dissimilarity between communities"`
@@ -29,7 +33,7 @@ type Hierarchy struct {
 // would drown the rest, and so would a few large ones. So unless the data names
 // a scheme, weights are evened out by a power, and then shared among an edge's nodes.
 func structureSteps(data Data) []Step {
-	embed := Use("laplacian", "residual", pointResidual)
+	embed := Use("laplacian", "residual", pointResidual, "max_dim", splitDims)
 	if data.Weights != "" {
 		return []Step{embed}
 	}
@@ -46,11 +50,18 @@ func (c *checker) hierarchy(m *Manifest) {
 	h := m.Hierarchy
 	h.MinSize, h.MaxCompared = cmp.Or(h.MinSize, defaultMinSize), cmp.Or(h.MaxCompared, defaultMaxCompared)
 	if m.Pipeline == nil {
-		m.Pipeline = HierarchyPipeline(m.Data)
+		if m.Pipeline = HierarchyPipeline(m.Data); h.Crowded == nil {
+			h.Crowded = DefaultPipeline()
+		}
 	}
 	given := m.Data.Init != ""
 	if m.Pipeline = c.splitter(m.Pipeline, given, c.root.near("pipeline")); given && h.Below == nil {
-		h.Below = HierarchyPipeline(m.Data)
+		if h.Below = HierarchyPipeline(m.Data); h.Crowded == nil {
+			h.Crowded = DefaultPipeline()
+		}
+	}
+	if len(h.Crowded) > 0 {
+		h.Crowded = c.splitter(h.Crowded, false, c.root.near("hierarchy", "crowded"))
 	}
 	if h.Below != nil {
 		h.Below = c.splitter(h.Below, false, c.root.near("hierarchy", "below"))
@@ -59,7 +70,7 @@ func (c *checker) hierarchy(m *Manifest) {
 		h.Structure = structureSteps(m.Data)
 	}
 	h.Structure, _ = c.pipeline(h.Structure, false)
-	c.stepOr(&h.Embed, Use("ase", "residual", pointResidual), framework.Embedding)
+	c.stepOr(&h.Embed, Use("ase", "residual", pointResidual, "max_dim", comparedDims), framework.Embedding)
 	c.stepOr(&h.Compare, Use("mmd"), framework.Dissimilarity)
 	c.stepOr(&h.Motifs, Use("linkage"), framework.Clusterer, framework.ClustersDissimilarities)
 	if m.Stability > 0 {

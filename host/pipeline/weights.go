@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
@@ -13,9 +14,42 @@ import (
 const spike = 0.7
 
 // TemperAlike evens out the weights of networks that are to be compared, if they need it, and then has a note.
-// Whether a network happens to hold a few heavy edges is chance, yet it moves all of its points, and a
+// Whether a network happens to hold a few heavy or large edges is chance, yet it moves all of its points, and a
 // test would take that for a difference. Networks of one model stay so under one temper.
 func TemperAlike(networks []*network.Network) (tempered []*network.Network, note string) {
+	var notes []string
+	if networks, note = temperHeavy(networks); note != "" {
+		notes = append(notes, note)
+	}
+	if slices.ContainsFunc(networks, hasGiantEdge) {
+		notes = append(notes, "Each hyperedge's weight was shared among its nodes, since a few large ones would pass for a difference.")
+		networks = slices.Clone(networks)
+		for i, n := range networks {
+			networks[i] = reweighed(n, (*network.Layer).SharedWeights)
+		}
+	}
+	if notes == nil {
+		return networks, ""
+	}
+	return networks, strings.Join(append(notes, "--weights raw keeps the weights."), " ")
+}
+
+// hasGiantEdge reports whether a layer of mixed sizes has an edge whose own eigenvalue, about its size, is a spike.
+func hasGiantEdge(n *network.Network) bool {
+	var largest int64
+	for _, layer := range n.Layers {
+		for e := 1; e < len(layer.Offsets); e++ {
+			largest = max(largest, layer.Offsets[e]-layer.Offsets[e-1])
+		}
+	}
+	if largest <= 2 {
+		return false
+	}
+	_, perRow := sampleWeights(n)
+	return float64(largest-1) > spike*math.Sqrt(perRow)
+}
+
+func temperHeavy(networks []*network.Network) (tempered []*network.Network, note string) {
 	if !slices.ContainsFunc(networks, (*network.Network).Weighted) {
 		return networks, ""
 	}
@@ -35,8 +69,7 @@ func TemperAlike(networks []*network.Network) (tempered []*network.Network, note
 	for _, n := range networks {
 		tempered = append(tempered, temper(n, t))
 	}
-	return tempered, fmt.Sprintf("Weights were capped at %.4g and raised to the power %.2g, since a few heavy edges would pass for a difference. --weights raw keeps them.",
-		t.Ceiling, t.Power)
+	return tempered, fmt.Sprintf("Weights were capped at %.4g and raised to the power %.2g, since a few heavy edges would pass for a difference.", t.Ceiling, t.Power)
 }
 
 // isUneven takes a sample of the network's weights, and the mean number of them in a row.
@@ -67,16 +100,22 @@ func sampleWeights(n *network.Network) (weights []float64, perRow float64) {
 }
 
 func temper(n *network.Network, t network.Temper) *network.Network {
-	out := &network.Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}
 	top := math.Pow(t.Ceiling, t.Power)
-	for i, layer := range n.Layers {
+	return reweighed(n, func(layer *network.Layer) []float64 {
 		weights := parallel.Make[float64](layer.Edges())
 		parallel.For(len(weights), 1<<14, func(lo, hi int) {
 			for e := lo; e < hi; e++ {
 				weights[e] = math.Copysign(top*t.Apply(layer.Weight(e)), layer.Weight(e))
 			}
 		})
-		out.Layers[i].Weights = weights
+		return weights
+	})
+}
+
+func reweighed(n *network.Network, weights func(*network.Layer) []float64) *network.Network {
+	out := &network.Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}
+	for i := range n.Layers {
+		out.Layers[i].Weights = weights(&n.Layers[i])
 	}
 	return out
 }

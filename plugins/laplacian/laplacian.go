@@ -37,7 +37,7 @@ func run(ctx context.Context, in framework.EmbeddingInput, p params) (*framework
 		in.Choose("regularization", method.Regularization)
 	}
 	if choice.Dim == 0 && p.Rule == dimension.Gap {
-		in.Choose("k", embedding.Dim)
+		in.Choose("k", laplacian.Communities(view.Network, embedding))
 	}
 	return view.Points(p.Report(in, embedding)), nil
 }

@@ -39,7 +39,7 @@ func reweigh(ctx context.Context, in framework.TransformInput, p params) (*frame
 func reweighed(layer *framework.Layer, nodes int, scheme string) (weights []float64, changed bool) {
 	switch {
 	case scheme == "size" && layer.Size != 2:
-		return mapped(layer, func(e int, w float64) float64 { return w / float64(max(1, len(layer.Edge(e))-1)) }), true
+		return layer.SharedWeights(), true
 	case scheme == "size", scheme == "raw", len(layer.Weights) == 0:
 		return nil, false
 	case scheme == "log":

@@ -44,6 +44,7 @@ func (p Params) Report(in framework.EmbeddingInput, e *ase.Embedding) *framework
 		in.Note("A network of %d nodes has only %d dimensions, not %d.", e.Rows, dim, p.Dim.Value)
 	}
 	if e.Capped {
+		in.Record("capped", true)
 		in.Note("All of the first %d eigenvalues lie above the noise; raise max_dim to look at more.", len(e.Scree))
 	}
 	if !e.Converged {
