@@ -180,10 +180,11 @@ func (t *tally) add(m *model, node, own int32, around []int32) {
 		t.shares[cell] += share
 		t.grains[cell] += share * share
 		observed, others := t.observed[int(own)*m.slots+c.slot:], around[at-m.offsets[node]:][:r.length]
-		if c.size == 2 && m.weights == nil {
-			same := float64(countLabel(others, own))
-			observed[0] += same / 2
-			t.agreeing[r.channel] += same
+		if c.size == 2 {
+			agreeing, heft := weighLabel(others, m.weightsFrom(at), own)
+			observed[0] += agreeing / 2
+			t.agreeing[r.channel] += agreeing
+			t.heft[r.channel] += heft
 			continue
 		}
 		var agreeing, heft float64
@@ -197,6 +198,23 @@ func (t *tally) add(m *model, node, own int32, around []int32) {
 		t.agreeing[r.channel] += agreeing
 		t.heft[r.channel] += heft
 	}
+}
+
+// weighLabel adds up the weights of the entries with a label, and their squares. Nil weights stand for ones.
+func weighLabel(labels []int32, weights []float32, label int32) (sum, squares float64) {
+	if weights == nil {
+		count := float64(countLabel(labels, label))
+		return count, count
+	}
+	for i, other := range labels {
+		bits := math.Float32bits(weights[i])
+		if other != label { // On whole numbers this needs no branch.
+			bits = 0
+		}
+		weight := float64(math.Float32frombits(bits))
+		sum, squares = sum+weight, squares+weight*weight
+	}
+	return sum, squares
 }
 
 func countLabel(labels []int32, label int32) (count int) {

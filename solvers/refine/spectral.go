@@ -35,6 +35,8 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 	sampled := slices.ContainsFunc(s.channels, func(c channel) bool { return c.sampled() })
 	if s.K > 0 {
 		vectors = min(vectors, s.K-1)
+	} else if sampled && s.found() {
+		vectors = min(vectors, fewCommunities, max(linalg.Lanes, s.best.k()))
 	} else if sampled {
 		vectors = min(vectors, fewCommunities)
 	}
