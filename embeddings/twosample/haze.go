@@ -24,6 +24,8 @@ type haze struct {
 func (f frame) haze(pair [2]*sample) haze {
 	h, nodes := haze{noises: make([]float64, len(f)), swayed: 1}, min(pair[0].rows(), pair[1].rows())
 	var positive, negative bool
+	// With no signal at all, as in a very sparse network, the points are the chance shape of a few hubs' surroundings.
+	blank := !slices.ContainsFunc(f, func(a axis) bool { return !a.filler })
 	for k, a := range f {
 		least := 1.0
 		for side, c := range a.columns {
@@ -32,8 +34,8 @@ func (f frame) haze(pair [2]*sample) haze {
 			}
 			doubt := min(1, pair[side].shrunk(c, nodes).doubt)
 			h.noises[k], least = h.noises[k]+doubt/2, min(least, doubt)
-			if own := pair[side].columns[c]; !a.filler && own.doubt < clearly {
-				h.swayed = max(h.swayed, 0.3*own.sway*own.noise)
+			if own := pair[side].columns[c]; blank || !a.filler && own.doubt < clearly {
+				h.swayed = max(h.swayed, 0.3*own.sway*min(1, own.noise))
 			}
 		}
 		if !a.filler {

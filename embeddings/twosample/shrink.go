@@ -55,6 +55,7 @@ func (s *sample) draw(nodes int) []float64 {
 //
 // Seen is ρ of the smaller network's own column. Sparse or heavy-tailed edges make
 // ρ grow a little faster than the nodes fall, so seen holds where it is near the forecast.
+// At nearly equal sizes it says only how much two estimates of ρ differ.
 func (s *sample) blend(c, nodes int, seen float64, draw []float64) (own, drawn float64) {
 	column, ratio := s.columns[c], float64(s.rows())/float64(nodes)
 	from, to := column.noise, s.shrunk(c, nodes).noise
@@ -67,7 +68,8 @@ func (s *sample) blend(c, nodes int, seen float64, draw []float64) (own, drawn f
 	case draw == nil:
 		return 1, 0
 	}
-	to = min(max(seen, from, 0.9*to), 1.2*to)
+	leeway := 0.1 * min(1, ratio-1)
+	to = min(max(seen, from, (1-leeway)*to), (1+2*leeway)*to)
 	missing := 2 * math.Sqrt(to)
 	if to < 1 {
 		own = math.Sqrt((1 - to*to) / (1 - from*from))
@@ -86,11 +88,15 @@ func (s *sample) blend(c, nodes int, seen float64, draw []float64) (own, drawn f
 	return own, math.Sqrt(missing * theta * float64(s.halves()) / squares)
 }
 
+// leastUsable is the fewest points of a network that are worth a test.
+const leastUsable = 16
+
 // usable is how many points of one side of a pair to compare.
 //
 // The correction for size errs by about the share of noise that it adds, and very
 // many points would detect that error. Simulation puts the harmless number at 1
-// over its square. Points beyond 16 times the other side's add next to nothing.
+// over its square, but no lower than 1,500. Where a node has only a few edges, their
+// count shapes its noise, and the harmless number falls as the square of that. Points beyond 16 times the other side's add next to nothing.
 func (f frame) usable(pair [2]*sample, side int) int {
 	big := 1
 	if pair[0].rows() > pair[1].rows() {
@@ -106,9 +112,13 @@ func (f frame) usable(pair [2]*sample, side int) int {
 			length += column.size
 		}
 	}
-	share := 1.0
+	harmless := float64(smaller.rows())
 	if added > 0 {
-		share = min(1, max(1500, length*length/(added*added))/float64(smaller.rows()))
+		harmless = min(harmless, max(1500, length*length/(added*added)))
 	}
-	return int(math.Round(share * float64(min(pair[side].rows(), 16*max(smaller.rows(), 100)))))
+	if missing := 1 - float64(smaller.rows())/float64(larger.rows()); missing > 0 {
+		degree := float64(smaller.Network.Incidences()) / float64(smaller.rows()*smaller.halves())
+		harmless = min(harmless, max(leastUsable, 2.5*degree*degree/missing))
+	}
+	return int(math.Round(harmless / float64(smaller.rows()) * float64(min(pair[side].rows(), 16*max(smaller.rows(), 100)))))
 }

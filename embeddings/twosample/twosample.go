@@ -74,6 +74,8 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 	aligned, h := f, f.haze(pair)
 	if len(f) > mostAligned {
 		aligned, h.noises, x, y = nil, nil, f.lengths(x), f.lengths(y)
+		// Where a column rests on few nodes, they share its error. The factor comes from simulation.
+		h.swayed *= 1 + 30*float64(len(f))/float64(min(pair[0].rows(), pair[1].rows()))
 	}
 	seed := pairSeed(pair)
 	typical := typicalDistance(x, y)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"runtime"
 	"slices"
@@ -104,9 +105,9 @@ func TestNullsAreRarelyRejected(t *testing.T) {
 	}
 }
 
-func TestChanceSizesOfFaintBlocksAndHubsAreNoDifference(t *testing.T) {
+func TestFaintBlocksHubsAndFewEdgesMakeNoDifference(t *testing.T) {
 	nulls := sbmtest.Nulls()
-	for name, pairs := range map[string]uint64{"hidden-block": 60, "edge-block": 60, "hubs": 10} {
+	for name, pairs := range map[string]uint64{"hidden-block": 60, "edge-block": 60, "hubs": 10, "no-signal": 10, "few-edges-unequal": 10, "nearly-equal": 20} {
 		models := nulls[slices.IndexFunc(nulls, func(c sbmtest.Case) bool { return c.Name == name })].Models
 		var rejected uint64
 		for seed := range pairs {
@@ -150,6 +151,24 @@ func TestPairsLeaveOutColumnsInTheNoise(t *testing.T) {
 	}
 	if dim := compared(Unmatched{Options: Options{Dim: 5}}, samples[:2]...).Dims[1]; dim != 5 {
 		t.Errorf("told 5 dimensions, the pair took %d", dim)
+	}
+}
+
+func TestRewiredRingsInManyDimensionsAreAlike(t *testing.T) {
+	const nodes = 500
+	ring := func(seed uint64) Sample {
+		rng, ends := rand.New(rand.NewPCG(seed, 1)), make([]int32, 0, 10*nodes)
+		for e := range int32(5 * nodes) {
+			if ends = append(ends, e/5, (e/5+1+e%5)%nodes); rng.IntN(20) == 0 {
+				ends[2*e+1] = rng.Int32N(nodes)
+			}
+		}
+		return embedded(network.Graph(nodes, ends, nil).Canonical(), 48)
+	}
+	for seed := range uint64(8) {
+		if r := compared(Unmatched{}, ring(2*seed), ring(2*seed+1)); r.PValues[1] <= 0.05 || r.Dims[1] <= mostAligned {
+			t.Errorf("seed %d: p = %v in %d dimensions", seed, r.PValues[1], r.Dims[1])
+		}
 	}
 }
 

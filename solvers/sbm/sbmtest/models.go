@@ -121,13 +121,15 @@ func Nulls() []Case {
 		{"two-blocks", two}, {"repeated", repeated}, {"negative", negative}, {"directed", directed}, {"weights", weighted},
 		{"heavy-weights", heavy}, {"full-weights", full}, {"uneven-degrees", uneven}, {"no-blocks", Planted(300, 1, .3, 0)},
 		{"sparse", Planted(300, 2, .08, .02)}, {"faint", Planted(300, 3, .37, .25)}, {"six-blocks", Planted(300, 6, .7, .1)},
-		{"hidden-block", hidden}, {"edge-block", edge},
+		{"hidden-block", hidden}, {"edge-block", edge}, {"few-edges", Planted(300, 1, .015, 0)},
 	} {
 		cases = append(cases, Case{c.name, [2]Model{c.Model, c.Model}}, Case{c.name + "-unequal", [2]Model{c.Model, c.Sized(1200)}})
 	}
 	hubs := Planted(4000, 1, .004, 0)
 	hubs.Propensity = sbm.PowerLaw{Exponent: 4, Min: 1, Max: 45}
-	return append(cases, Case{"hubs", [2]Model{hubs, hubs}})
+	// At a mean degree of 2 no eigenvalue clears the noise, and at 3.7 the first barely does.
+	blank, barely := Planted(1000, 1, .002, 0), Planted(1000, 1, .0037, 0)
+	return append(cases, Case{"hubs", [2]Model{hubs, hubs}}, Case{"no-signal", [2]Model{blank, blank}}, Case{"nearly-equal", [2]Model{barely, barely.Sized(1020)}})
 }
 
 // Alternatives are pairs of small undirected graphs from different models.
