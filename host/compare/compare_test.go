@@ -166,7 +166,7 @@ func TestHeavyEdgesAreTemperedUnlessWeightsAreRaw(t *testing.T) {
 	}
 	capped := run(t, spec)
 	spec.Networks[0].Weights = "raw"
-	if raw := run(t, spec); !noted(capped, "capped") || noted(raw, "capped") || *capped.Differing > 0 || *raw.Differing == 0 {
+	if raw := run(t, spec); !noted(capped, "capped") || noted(raw, "capped") || *capped.Differing > 0 || slices.Equal(raw.S.Values, capped.S.Values) {
 		t.Errorf("capped: %q %q; raw: %q %q", capped.Answer, capped.Notes, raw.Answer, raw.Notes)
 	}
 }
