@@ -49,12 +49,15 @@ func (f *filter) excess(value float64) float64 {
 	return value - max(f.centre-reach, min(value, f.centre+reach))
 }
 
-// applyFilter sets dst to the filter of op times src. It carries the terms of the
+// A feed hands the product of an operator with src to use, from any thread, in runs of entries that start at lo.
+type feed[T Float] func(src []T, use func(lo int, run []T))
+
+// applyFilter sets dst to the filter of an operator times src. It carries the terms of the
 // recurrence with the signs + + - - in turn, so that each is added to the one two before.
-func applyFilter[T Float](f *filter, op func(dst, src []T), s *scratch, dst, src []T) {
-	space, release := borrow[T](s, 2*len(src))
+func applyFilter[T Float](f *filter, product feed[T], s *scratch, dst, src []T) {
+	newer, release := borrow[T](s, len(src))
 	defer release()
-	product, older, newer := space[:len(src)], dst, space[len(src):]
+	older := dst
 	copy(newer, src)
 	clear(older)
 	for term := 1; term <= f.degree; term++ {
@@ -62,12 +65,34 @@ func applyFilter[T Float](f *filter, op func(dst, src []T), s *scratch, dst, src
 		if term == 1 {
 			factor /= 2
 		}
-		op(product, newer)
-		parallel.For(len(src), streamGrain/4, func(lo, hi int) {
-			if Axpy(older[lo:hi], T(factor), product[lo:]); f.centre != 0 {
-				Axpy(older[lo:hi], T(-factor*f.centre), newer[lo:])
+		product(newer, func(lo int, run []T) {
+			sums := older[lo:][:len(run)]
+			if Axpy(sums, T(factor), run); f.centre != 0 {
+				Axpy(sums, T(-factor*f.centre), newer[lo:])
 			}
 		})
 		older, newer = newer, older
+	}
+}
+
+// feedWhole feeds a product once all of it is done.
+func feedWhole[T Float](op func(dst, src []T), s *scratch) feed[T] {
+	return func(src []T, use func(int, []T)) {
+		product, release := borrow[T](s, len(src))
+		defer release()
+		op(product, src)
+		parallel.For(len(src), streamGrain/4, func(lo, hi int) { use(lo, product[lo:hi]) })
+	}
+}
+
+// feedRuns feeds each run of rows while it is in the cache, which halves the traffic of a mesh's product.
+func feedRuns[T Float](f *formed, s *scratch) feed[T] {
+	return func(src []T, use func(int, []T)) {
+		f.eachRun(func(lo, hi int) {
+			space, release := borrow[T](s, entryGrain*lanesOf[T]())
+			defer release()
+			gatherRun(f, space, src, lo, hi)
+			use(lo*lanesOf[T](), space[:(hi-lo)*lanesOf[T]()])
+		})
 	}
 }

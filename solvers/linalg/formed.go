@@ -16,8 +16,9 @@ type formed struct {
 	*network.Matrix
 	// cuts divides the rows into tasks of about equal work.
 	cuts []int
-	// panels prepares the product with panels.
-	panels func() func(dst, src []float32)
+	// Products with panels take stripes, unless that is nil, and else the narrow values.
+	stripes func() *striped
+	narrow  func() []float32
 }
 
 // FromMatrix is the operator of m, whose arrays it shares. Nil values stand for ones.
@@ -26,7 +27,13 @@ func FromMatrix(m *network.Matrix) Operator {
 		m = &network.Matrix{Offsets: m.Offsets, Columns: m.Columns}
 	}
 	f := &formed{Matrix: m, cuts: cutRows(m.Offsets, entryGrain)}
-	f.panels = sync.OnceValue(f.preparePanels)
+	f.narrow = sync.OnceValue(func() []float32 { return convert[float32](m.Values) })
+	f.stripes = sync.OnceValue(func() *striped {
+		if f.Rows() > longPanel && stripesPay(f.Rows(), int64(len(f.Columns)), f.nearShare) {
+			return stripeMatrix(m)
+		}
+		return nil
+	})
 	return f
 }
 
@@ -44,26 +51,30 @@ func cutRows(offsets []int64, grain int64) []int {
 
 func (f *formed) Size() int { return f.Rows() }
 
-func (f *formed) Apply(dst, src []float64) {
-	src = src[:f.Rows()]
-	parallel.Each(len(f.cuts)-1, func(_, task int) {
-		lo, hi := f.cuts[task], f.cuts[task+1]
-		gatherVector(dst[lo:hi], src, f.Offsets[lo:hi+1], f.Columns, f.Values)
-	})
+func (f *formed) Apply(dst, src []float64) { applyFormed(f, dst, src) }
+
+func (f *formed) ApplyPanel(dst, src []float32) {
+	if stripes := f.stripes(); stripes != nil {
+		stripes.ApplyPanel(dst, src)
+	} else {
+		applyFormed(f, dst, src)
+	}
 }
 
-func (f *formed) ApplyPanel(dst, src []float32) { f.panels()(dst, src[:f.Rows()*Lanes]) }
+func applyFormed[T Float](f *formed, dst, src []T) {
+	f.eachRun(func(lo, hi int) { gatherRun(f, dst[lo*lanesOf[T]():], src, lo, hi) })
+}
 
-func (f *formed) preparePanels() func(dst, src []float32) {
-	if f.Rows() > longPanel && stripesPay(f.Rows(), int64(len(f.Columns)), f.nearShare) {
-		return stripeMatrix(f.Matrix).ApplyPanel
-	}
-	values := convert[float32](f.Values)
-	return func(dst, src []float32) {
-		parallel.Each(len(f.cuts)-1, func(_, task int) {
-			lo, hi := f.cuts[task], f.cuts[task+1]
-			gatherPanel(dst[lo*Lanes:hi*Lanes], src, f.Offsets[lo:hi+1], f.Columns, values)
-		})
+func (f *formed) eachRun(visit func(lo, hi int)) {
+	parallel.Each(len(f.cuts)-1, func(_, task int) { visit(f.cuts[task], f.cuts[task+1]) })
+}
+
+// gatherRun sets the first rows of dst to rows lo up to hi of the product.
+func gatherRun[T Float](f *formed, dst, src []T, lo, hi int) {
+	if lanesOf[T]() == 1 {
+		gatherVector(view[float64](dst[:hi-lo]), view[float64](src[:f.Rows()]), f.Offsets[lo:hi+1], f.Columns, f.Values)
+	} else {
+		gatherPanel(view[float32](dst[:(hi-lo)*Lanes]), view[float32](src[:f.Rows()*Lanes]), f.Offsets[lo:hi+1], f.Columns, f.narrow())
 	}
 }
 

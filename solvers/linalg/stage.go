@@ -12,8 +12,8 @@ import (
 // A stage is a stretch of Lanczos steps on the operator itself, or on one filter of
 // it. Only the first kind judges the pairs, so a poor filter costs nothing but time.
 type stage[T Float] struct {
-	filter *filter
-	terms  scratch
+	filter     *filter
+	terms, fed scratch
 	// The filter sees the converged outliers lowered by these amounts. Their vectors are the first columns of the slabs.
 	lowering []float64
 	outliers [][]T
@@ -102,6 +102,14 @@ func (l *lanczos[T]) keepOutliers() {
 		}
 		copy(l.outliers[i], slab)
 	}
+}
+
+// feed gives the products that the filter takes.
+func (l *lanczos[T]) feed() feed[T] {
+	if f, ok := l.op.(*formed); ok && len(l.lowering) == 0 && (l.lanes == 1 || f.stripes() == nil) {
+		return feedRuns[T](f, &l.fed)
+	}
+	return feedWhole(l.applyLowered, &l.fed)
 }
 
 // applyLowered is the product with A - U Diag(lowering) U', where U is the outliers.
