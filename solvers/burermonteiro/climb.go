@@ -64,13 +64,17 @@ func newClimb(l *layout, rank int, seed uint64) *climb {
 // restart goes on from the state with random columns added, each with about this share of a row's square.
 func (c *climb) restart(state *network.Points, width int, share float64) {
 	wide, amplitude := network.NewPoints(state.Rows, width), math.Sqrt(12*share)
-	for i := range c.nodes {
-		row := wide.Row(i)
-		for k := copy(row, state.Row(i)); k < width; k++ {
-			row[k] = amplitude * (c.random.Float64() - 0.5)
+	seed := c.random.Uint64()
+	parallel.For(c.nodes, 16*updateGrain, func(lo, hi int) {
+		random := parallel.Stream(seed, "rows", lo)
+		for i := lo; i < hi; i++ {
+			row := wide.Row(i)
+			for k := copy(row, state.Row(i)); k < width; k++ {
+				row[k] = amplitude * (random.Float64() - 0.5)
+			}
+			floats.Scale(1/math.Sqrt(linalg.Dot(row, row)), row)
 		}
-		floats.Scale(1/math.Sqrt(linalg.Dot(row, row)), row)
-	}
+	})
 	copy(wide.Row(c.nodes), state.Row(c.nodes))
 	c.load(wide)
 	c.width, c.last = width, look{objective: math.Inf(-1), spare: math.Inf(1)}
