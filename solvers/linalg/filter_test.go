@@ -27,15 +27,22 @@ func gridOf(rows, columns int, numbers []int) *network.Network {
 }
 
 func TestEigenSeparatesTheCrowdedEndsOfAGrid(t *testing.T) {
-	const rows, columns = 110, 130
+	solveGrid(t, 110, 130, Eigen{Count: 8}, Eigen{Count: 6, End: Smallest}, Eigen{Count: 8, End: LargestMagnitude}, Eigen{Count: 2, Tolerance: 1e-9})
+}
+
+func TestAWideBlockFindsAGridsEigenvalues(t *testing.T) { solveGrid(t, 25, 31, Eigen{Count: 44}) }
+
+// solveGrid checks each solver against the closed form.
+func solveGrid(t *testing.T, rows, columns int, solvers ...Eigen) {
+	t.Helper()
 	var all []float64
-	for i := 1.0; i <= rows; i++ {
-		for j := 1.0; j <= columns; j++ {
-			all = append(all, 2*math.Cos(math.Pi*i/(rows+1))+2*math.Cos(math.Pi*j/(columns+1)))
+	for i := 1; i <= rows; i++ {
+		for j := 1; j <= columns; j++ {
+			all = append(all, 2*math.Cos(math.Pi*float64(i)/float64(rows+1))+2*math.Cos(math.Pi*float64(j)/float64(columns+1)))
 		}
 	}
 	op := FromNetwork(gridOf(rows, columns, rand.New(rand.NewPCG(1, 2)).Perm(rows*columns)))
-	for _, e := range []Eigen{{Count: 8}, {Count: 6, End: Smallest}, {Count: 8, End: LargestMagnitude}, {Count: 2, Tolerance: 1e-9}, {Count: 50}} {
+	for _, e := range solvers {
 		pairs, err := e.Solve(t.Context(), op)
 		if err != nil || !pairs.Converged {
 			t.Fatalf("%+v: no convergence, with error %v", e, err)
