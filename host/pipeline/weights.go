@@ -34,7 +34,7 @@ func TemperAlike(networks []*network.Network) (tempered []*network.Network, note
 	return networks, strings.Join(append(notes, "--weights raw keeps the weights."), " ")
 }
 
-// hasGiantEdge reports whether a layer of mixed sizes has an edge whose own eigenvalue, about its size, is a spike.
+// hasGiantEdge reports whether a layer of mixed sizes has an edge of over twice the mean size whose own eigenvalue, about its size, is a spike.
 func hasGiantEdge(n *network.Network) bool {
 	var largest int64
 	for _, layer := range n.Layers {
@@ -42,7 +42,7 @@ func hasGiantEdge(n *network.Network) bool {
 			largest = max(largest, layer.Offsets[e]-layer.Offsets[e-1])
 		}
 	}
-	if largest <= 2 {
+	if largest*int64(n.Edges()) <= 2*int64(n.Incidences()) {
 		return false
 	}
 	_, perRow := sampleWeights(n)
