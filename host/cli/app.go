@@ -16,6 +16,7 @@ import (
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/host/launch"
+	"github.com/coterie/coterie/host/launch/spawn"
 	"github.com/coterie/coterie/host/manifest"
 	"github.com/coterie/coterie/host/result"
 )
@@ -33,6 +34,8 @@ type Config struct {
 	Builtin func() []framework.Component
 	// Peers holds the Python plugins that "plugin add peers" installs.
 	Peers fs.FS
+	// Standby, unless nil, is a copy of the binary that has started already.
+	Standby *spawn.Standby
 }
 
 type app struct {

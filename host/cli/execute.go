@@ -48,7 +48,7 @@ func (a *app) documentAction(setPrefix string, build func(*cli.Context, launch.C
 			return err
 		}
 		defer pool.Close()
-		pool.Warm()
+		pool.Warm(a.Standby)
 		document, err := build(c, pool)
 		if err != nil {
 			return err

@@ -1,11 +1,15 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
+
+	"github.com/coterie/coterie/host/launch/spawn"
 )
 
 // drainTime is how long the output of a dead plugin may stay open, in the hands of a child that left its group.
@@ -17,62 +21,50 @@ type child struct {
 	cmd *exec.Cmd
 	// socketDir exists from the launch until the host has connected.
 	socketDir string
-	started   bool
-	reaped    chan struct{}
+	// running is nil until the launch.
+	running *spawn.Child
+	reaped  chan struct{}
 }
 
-// launch starts the command in a group of its own, and kills that group when the process must end.
-func (c *child) launch() error {
-	lifeline, holder, err := os.Pipe()
-	if err != nil {
-		return err
+// launch starts the command or briefs the standby, and kills its group when the process must end.
+func (c *child) launch() (err error) {
+	if c.standby != nil {
+		c.running = c.standby.Brief(strings.Join(c.cmd.Environ(), "\x00"))
 	}
-	defer lifeline.Close()
-	printed, printer, err := os.Pipe()
-	if err != nil {
-		return errors.Join(err, holder.Close())
+	if c.running == nil {
+		if c.running, err = spawn.Start(c.cmd.Path, c.cmd.Args, c.cmd.Environ()); err != nil {
+			return cmp.Or(c.cmd.Err, err)
+		}
 	}
-	defer printer.Close()
-	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr = lifeline, printer, printer
-	group, err := startGroup(c.cmd, lifeline)
-	if err != nil {
-		return errors.Join(err, holder.Close(), printed.Close())
-	}
-	c.started = true
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
-		c.output.read(printed)
+		c.output.read(c.running.Printed)
 	}()
 	go func() {
 		defer close(c.reaped)
-		c.reap(group)
-		holder.Close()
+		c.reap()
 		select {
 		case <-drained:
 		case <-time.After(drainTime):
 		}
-		printed.Close()
+		c.running.Printed.Close()
 	}()
 	return nil
 }
 
-func (c *child) reap(group *group) {
+func (c *child) reap() {
 	exited := make(chan struct{})
 	go func() {
 		defer close(exited)
-		_ = c.cmd.Wait()
-		c.kill(c.exitReason())
+		c.kill(exitReason(c.running.Wait()))
 	}()
 	<-c.alive.Done()
-	group.kill()
-	// The plugin itself may have left the group.
-	_ = c.cmd.Process.Kill()
+	c.running.Kill()
 	<-exited
 }
 
-func (c *child) exitReason() error {
-	state := c.cmd.ProcessState
+func exitReason(state *os.ProcessState) error {
 	switch {
 	case state != nil && state.Success():
 		return errors.New("exited with status 0, though a plugin must call its SDK's serve function and stay in it")
@@ -85,7 +77,7 @@ func (c *child) exitReason() error {
 }
 
 func (c *child) close() {
-	if c.started {
+	if c.running != nil {
 		<-c.reaped
 	}
 	_ = os.RemoveAll(c.socketDir)

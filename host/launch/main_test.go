@@ -61,6 +61,7 @@ func components() []framework.Component {
 		partitioner("idle", func(context.Context, framework.PartitionInput) error { return nil }),
 		partitioner("introspect", func(_ context.Context, in framework.PartitionInput) error {
 			in.Record("pid", os.Getpid())
+			in.Record("argument", os.Args[1])
 			in.Record("threads", runtime.GOMAXPROCS(0))
 			in.Record("seen", seen.Value() == in.Network)
 			seen = weak.Make(in.Network)

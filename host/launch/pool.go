@@ -9,9 +9,11 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/host/launch/spawn"
 )
 
 // serveArgument asks the binary for its built-in components. The environment
@@ -22,8 +24,17 @@ const serveArgument = "--serve-built-in-plugins"
 // process for that, and reports whether it did. It is the first line of main,
 // and of TestMain.
 func ServeIfAsked(builtin func() []framework.Component) bool {
-	if len(os.Args) != 2 || os.Args[1] != serveArgument {
+	environment, standby := spawn.Briefing()
+	if !standby && (len(os.Args) != 2 || os.Args[1] != serveArgument) {
 		return false
+	}
+	if standby && environment == "" {
+		return true
+	}
+	for variable := range strings.SplitSeq(environment, "\x00") {
+		if name, value, ok := strings.Cut(variable, "="); ok {
+			_ = os.Setenv(name, value)
+		}
 	}
 	framework.Serve(builtin()...)
 	return true
@@ -76,12 +87,13 @@ func NewPool(options Options) (*Pool, error) {
 	return p, err
 }
 
-// Warm starts a process for the built-in components in the background, so that
-// launching overlaps reading the input. A failure shows at the first call.
-func (p *Pool) Warm() {
-	if process, err := p.take(p.catalogue.builtin, 0); err == nil {
-		p.put(process)
+// Warm starts a process for the built-in components in the background, so that launching
+// overlaps reading the input. It takes over standby, which may be nil. A failure shows at the first call.
+func (p *Pool) Warm(standby *spawn.Standby) {
+	if p.options.MaxMemory > 0 { // Go reads its limit only as it starts.
+		standby = nil
 	}
+	p.put(start(p.catalogue.builtin, p.options.Threads, p.options, standby))
 }
 
 // Ready waits until a process for the component stands idle, so that a call
@@ -199,7 +211,7 @@ func (p *Pool) take(plugin *Plugin, threads int) (*process, error) {
 		}
 	}
 	if len(ready) == 0 {
-		ready = append(ready, start(plugin, threads, p.options))
+		ready = append(ready, start(plugin, threads, p.options, nil))
 	}
 	taken := slices.MaxFunc(ready, func(a, b *process) int { return a.lastUse - b.lastUse })
 	p.processes[taken] = false
@@ -209,8 +221,10 @@ func (p *Pool) take(plugin *Plugin, threads int) (*process, error) {
 func (p *Pool) put(process *process) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !p.closed {
-		p.latest++
-		p.processes[process], process.lastUse = true, p.latest
+	if p.closed {
+		process.kill(errClosed)
+		return
 	}
+	p.latest++
+	p.processes[process], process.lastUse = true, p.latest
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/host/launch/spawn"
 	"github.com/coterie/coterie/host/testenv"
 )
 
@@ -79,7 +80,7 @@ func TestRemarksEventsAndPrintsArrive(t *testing.T) {
 
 func TestRefusalKeepsTheProcessWarm(t *testing.T) {
 	pool := newPool(t, Options{Threads: 3})
-	pool.Warm()
+	pool.Warm(nil)
 	before := mustCall(t, pool, "introspect", &framework.Request{Network: ring(4)}).Facts
 	_, _, err := pool.Call(t.Context(), "refuse", &framework.Request{Network: ring(4)}, nil)
 	if !network.Refused(err) || err.Error() != "refuse: too few nodes" {
@@ -91,6 +92,17 @@ func TestRefusalKeepsTheProcessWarm(t *testing.T) {
 	}
 	if before["threads"] != 3.0 || after["threads"] != 1.0 {
 		t.Errorf("threads are %v and %v, want 3 and 1", before["threads"], after["threads"])
+	}
+}
+
+func TestStandbyServesUnlessMemoryIsLimited(t *testing.T) {
+	for limit, want := range map[int64]bool{0: runtime.GOOS != "windows", 1 << 40: false} {
+		pool := newPool(t, Options{MaxMemory: limit})
+		pool.Warm(spawn.NewStandby())
+		argument := mustCall(t, pool, "introspect", &framework.Request{Network: ring(4)}).Facts["argument"]
+		if stoodBy := argument != serveArgument; stoodBy != want {
+			t.Errorf("under a limit of %d, the process that served was started with %v", limit, argument)
+		}
 	}
 }
 

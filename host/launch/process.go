@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/coterie/coterie/framework/wire"
+	"github.com/coterie/coterie/host/launch/spawn"
 )
 
 // A process is one running copy of a plugin.
@@ -16,6 +17,8 @@ type process struct {
 	maxMemory int64
 	lastUse   int
 	output    *output
+	// standby, unless nil, is the program, started already.
+	standby *spawn.Standby
 
 	// alive ends, with the reason as its cause, when the process has exited or must.
 	alive context.Context
@@ -29,8 +32,8 @@ type process struct {
 }
 
 // start launches a process in the background.
-func start(plugin *Plugin, threads int, options Options) *process {
-	p := &process{plugin: plugin, threads: threads, maxMemory: options.MaxMemory,
+func start(plugin *Plugin, threads int, options Options, standby *spawn.Standby) *process {
+	p := &process{plugin: plugin, threads: threads, maxMemory: options.MaxMemory, standby: standby,
 		connected: make(chan struct{}), gone: make(chan struct{})}
 	p.alive, p.kill = context.WithCancelCause(context.Background())
 	p.output = newOutput(options.Log, p.kill)
@@ -58,7 +61,7 @@ func (p *process) live() error {
 		p.kill(err)
 		return err
 	}
-	p.meter = newMeter(cmd.Process.Pid)
+	p.meter = newMeter(child.running.Pid())
 	defer p.meter.close()
 	close(p.connected)
 	<-p.alive.Done()

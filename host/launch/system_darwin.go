@@ -2,16 +2,12 @@ package launch
 
 import (
 	"errors"
-	"os"
 	"syscall"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
-
-// tieTo leaves it to the plugin to see its input end.
-func (g *group) tieTo(*os.File) error { return nil }
 
 func isRunning(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
 

@@ -12,17 +12,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// tieTo has the kernel kill the whole group when the host's end of the pipe
-// closes, even if the plugin is stopped or never looks at its input.
-func (g *group) tieTo(lifeline *os.File) error {
-	for _, setting := range [][2]int{{unix.F_SETOWN, -g.leader}, {unix.F_SETSIG, int(unix.SIGKILL)}, {unix.F_SETFL, unix.O_ASYNC}} {
-		if _, err := unix.FcntlInt(lifeline.Fd(), setting[0], setting[1]); err != nil {
-			return os.NewSyscallError("fcntl", err)
-		}
-	}
-	return nil
-}
-
 // A meter measures a process from outside. Its files stay open, since each call uses them.
 type meter struct {
 	pid               int

@@ -19,6 +19,7 @@ var importRules = []struct{ importer, allowed string }{
 	{`embeddings/.*`, `framework/(network|parallel)|embeddings/.*|solvers/linalg`},
 	{`plugins.*`, `framework.*|solvers/.*|embeddings/.*|plugins/.*`},
 	{`host/cmd/coterie`, `host/cli|host/cmd/coterie/internal/.*|plugins|plugins/peers`},
+	{`host/launch/spawn`, `$^`},
 	{`host/.*`, `framework.*|host/.*|solvers/(linalg|certificate)`},
 }
 

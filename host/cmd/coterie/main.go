@@ -5,9 +5,11 @@ import (
 	"os"
 
 	"github.com/coterie/coterie/host/cli"
-	_ "github.com/coterie/coterie/host/cmd/coterie/internal/headroom"
+	"github.com/coterie/coterie/host/cmd/coterie/internal/early"
 	"github.com/coterie/coterie/plugins"
 	"github.com/coterie/coterie/plugins/peers"
 )
 
-func main() { os.Exit(cli.Main(cli.Config{Builtin: plugins.Builtin, Peers: peers.Files})) }
+func main() {
+	os.Exit(cli.Main(cli.Config{Builtin: plugins.Builtin, Peers: peers.Files, Standby: early.Standby}))
+}

@@ -1,4 +1,4 @@
-package headroom
+package early
 
 import "syscall"
 

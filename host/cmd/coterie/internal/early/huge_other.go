@@ -1,5 +1,5 @@
 //go:build !linux
 
-package headroom
+package early
 
 func adviseHuge([]byte) bool { return false }

@@ -1,7 +1,4 @@
-// Package headroom prepares the heap of a process that may live only milliseconds.
-// Page faults and early collections would take two fifths of such a run. It is
-// imported for its effect, and imports little so as to come before the libraries' start-up.
-package headroom
+package early
 
 import "runtime"
 
@@ -10,7 +7,9 @@ const size = 64 << 20
 // ballast is never touched, so it is not resident. It puts off each collection by its size.
 var ballast []byte
 
-func init() {
+// makeRoom prepares the heap of a process that may live only milliseconds.
+// Page faults and early collections would take two fifths of such a run.
+func makeRoom() {
 	room := make([]byte, size)
 	ballast = make([]byte, size)
 	if adviseHuge(room) {
