@@ -79,10 +79,10 @@ func (m *model) temperature(bonds []float64) float64 {
 		var sum, squares float64
 		for at, r := range m.spans(node) {
 			c := &m.channels[r.channel]
-			for e := at; e < at+int64(r.length); e += int64(c.size - 1) {
+			for e, alike := at, m.alike(r); e < at+int64(r.length); e += alike {
 				x := bonds[r.channel] * m.weight(e)
-				variance := float64(c.size-1) * x * x * c.thin
-				sum, squares = sum+variance, squares+variance*variance
+				variance := float64(alike) * x * x * c.thin
+				sum, squares = sum+variance, squares+variance*float64(c.size-1)*x*x*c.thin
 			}
 		}
 		steps, turns = steps+sum, turns+sum*sum-squares
@@ -90,22 +90,43 @@ func (m *model) temperature(bonds []float64) float64 {
 	return math.Sqrt(steps / max(turns, 1e-9*steps*steps/float64(m.active)))
 }
 
+// alike is how many entries in a row of a run are sure to have one weight.
+func (m *model) alike(r *run) int64 {
+	if m.weights == nil {
+		return int64(r.length)
+	}
+	return int64(m.channels[r.channel].size - 1)
+}
+
 // hessian is D^-1/2 J D^-1/2, less what the degrees explain of each channel, and the diagonal of D^-1/2.
 func (m *model) hessian(bonds []float64) (linalg.Operator, []float64) {
 	t := m.temperature(bonds)
-	values, sums := parallel.Make[float64](len(m.others)), make([]float64, len(m.runs))
-	scale := make([]float64, m.nodes())
+	// coupling gives an entry of J, and what it adds to D.
+	coupling := func(channel int32, weight float64) (value, pull float64) {
+		c := &m.channels[channel]
+		others, deviation := float64(c.size-1), math.Sqrt(c.thin)
+		x := max(-hottest/others, min(hottest, t*bonds[channel]*weight*deviation))
+		value = x / ((1 - x) * (1 + others*x))
+		return value / deviation, x * value
+	}
+	// Where all entries are equal, the matrix has ones and a factor.
+	factor, sums, scale := 1.0, make([]float64, len(m.runs)), make([]float64, m.nodes())
+	var values []float64
+	if m.weights == nil && len(m.channels) == 1 {
+		factor, _ = coupling(0, 1)
+	} else {
+		values = parallel.Make[float64](len(m.others))
+	}
 	parallel.For(m.nodes(), nodeGrain, func(lo, hi int) {
 		for node := int32(lo); node < int32(hi); node++ {
 			diagonal, i := 1.0, m.firstRun[node]
 			for at, r := range m.spans(node) {
-				c := &m.channels[r.channel]
-				others, deviation := float64(c.size-1), math.Sqrt(c.thin)
-				for e := at; e < at+int64(r.length); e++ {
-					x := max(-hottest/others, min(hottest, t*bonds[r.channel]*m.weight(e)*deviation))
-					coupling := x / ((1 - x) * (1 + others*x))
-					values[e] = coupling / deviation
-					diagonal, sums[i] = diagonal+x*coupling, sums[i]+values[e]
+				for e, alike := at, m.alike(r); e < at+int64(r.length); e += alike {
+					value, pull := coupling(r.channel, m.weight(e))
+					diagonal, sums[i] = diagonal+float64(alike)*pull, sums[i]+float64(alike)*value/factor
+					for j := e; values != nil && j < e+alike; j++ {
+						values[j] = value
+					}
 				}
 				i++
 			}
@@ -113,7 +134,11 @@ func (m *model) hessian(bonds []float64) (linalg.Operator, []float64) {
 		}
 	})
 	couplings := linalg.FromMatrix(&network.Matrix{Offsets: m.offsets, Columns: m.others, Values: values})
-	return linalg.Scale(newCentred(m, couplings, sums), scale), scale
+	op := linalg.Scale(newCentred(m, couplings, sums), scale)
+	if factor != 1 {
+		op = linalg.Shift(op, factor, nil)
+	}
+	return op, scale
 }
 
 // centred is an operator less, for each channel, the matrix of rank one with the

@@ -98,7 +98,7 @@ func (f *fit) under(family family) *fit {
 
 // compact closes the gaps in the numbers of labels, and unassigns the nodes with no edge.
 func (m *model) compact(labels network.Labels) (network.Labels, []int) {
-	compacted := make(network.Labels, len(labels))
+	compacted := network.Labels(parallel.Make[int32](len(labels)))
 	for node, label := range labels {
 		if compacted[node] = label; m.offsets[node] == m.offsets[node+1] {
 			compacted[node] = network.Unassigned
@@ -155,9 +155,12 @@ func (m *model) count(labels network.Labels, k int) tally {
 			agreeing: make([]float64, len(m.channels)), heft: make([]float64, len(m.channels)),
 		}
 		var around []int32
-		for node := int32(m.nodes() * s / len(stripes)); node < int32(m.nodes()*(s+1)/len(stripes)); node++ {
-			around = labelsOf(around, m.neighbours(node), labels)
-			t.add(m, node, labels[node], around)
+		for node, end := int32(m.nodes()*s/len(stripes)), int32(m.nodes()*(s+1)/len(stripes)); node < end; {
+			first := m.offsets[node]
+			around = appendLabels(around[:0], m.others[first:min(m.offsets[end], max(m.offsets[node+1], first+4*runEntries))], labels)
+			for ; node < end && m.offsets[node+1]-first <= int64(len(around)); node++ {
+				t.add(m, node, labels[node], around[m.offsets[node]-first:])
+			}
 		}
 		stripes[s] = t
 	})

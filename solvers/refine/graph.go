@@ -49,11 +49,6 @@ func (m *model) flatten(bonds []float64) *graph {
 	return g
 }
 
-// gather adds up the weights from a node to each label.
-func (g *graph) gather(node int32, labels network.Labels, l *links) {
-	l.addAll(g.neighbours(node), g.weightsFrom(g.offsets[node]), labels)
-}
-
 // contract is the graph of the k communities.
 func (g *graph) contract(labels network.Labels, k int) *graph {
 	first, members := groupBy(labels, k)
@@ -71,12 +66,12 @@ func (g *graph) contract(labels network.Labels, k int) *graph {
 		most = min(most, (hi-lo)*k)
 		piece := rows{others: make([]int32, 0, most), weights: make([]float32, 0, most)}
 		for r := lo; r < hi; r++ {
-			for _, node := range members[first[r]:first[r+1]] {
-				g.gather(node, labels, l)
-				coarse.volumes[r] += g.volumes[node]
-				coarse.inner[r] += g.inner[node]
-			}
-			coarse.inner[r] += l.sums[r]
+			nodes, volume, inner := members[first[r]:first[r+1]], 0.0, 0.0
+			l.survey(&g.rows, nodes, labels, nil, func(i int, around []int32) {
+				l.addAll(around, g.weightsOf(nodes[i]))
+				volume, inner = volume+g.volumes[nodes[i]], inner+g.inner[nodes[i]]
+			})
+			coarse.volumes[r], coarse.inner[r] = volume, inner+l.sums[r]
 			for _, other := range l.touched {
 				if int(other) != r {
 					piece.others, piece.weights = append(piece.others, other), append(piece.weights, float32(l.sums[other]))

@@ -29,6 +29,9 @@ func (r *rows) weightsFrom(entry int64) []float32 {
 	return r.weights[entry:]
 }
 
+// weightsOf starts with the weights of a node's row, or is nil.
+func (r *rows) weightsOf(node int32) []float32 { return r.weightsFrom(r.offsets[node]) }
+
 func (r *rows) weight(entry int64) float64 {
 	if r.weights == nil {
 		return 1
@@ -149,7 +152,7 @@ func (m *model) measure() {
 			i+1 < len(m.channels) && m.channels[i+1].negative && m.channels[i+1].layer == c.layer
 		if c.class == 2 && !mixed && c.volume*c.grain*c.grain*c.volume > sums[sumOfSquaredWeights]/1000 {
 			// Degrees fit only to within 1 in the number of nodes, which bounds what a residual can mean.
-			c.thin = min(1, max(m.residual(int32(i))/sums[sumOfSquaredWeights], 1/sums[sumOfOnes]))
+			c.thin = min(1, max(1-m.explained(int32(i))/sums[sumOfSquaredWeights], 1/sums[sumOfOnes]))
 		}
 		c.heft = sums[sumOfSquaredWeights] / c.volume
 		if c.unit = c.thin * c.heft; c.sampled() {
@@ -158,10 +161,10 @@ func (m *model) measure() {
 	}
 }
 
-// residual adds up, over ordered pairs of nodes, the squared difference between
-// a channel's weight and what the degrees predict.
-func (m *model) residual(index int32) float64 {
-	c, degrees := &m.channels[index], make([]float64, m.nodes())
+// explained is by how much the sum of a channel's squared weights, over ordered pairs
+// of nodes, falls when what the degrees predict is taken from them.
+func (m *model) explained(index int32) float64 {
+	c, degrees := &m.channels[index], parallel.Make[float64](m.nodes())
 	var fourth float64
 	for node := range int32(m.nodes()) {
 		for _, r := range m.runsOf(node) {
@@ -172,14 +175,26 @@ func (m *model) residual(index int32) float64 {
 		}
 	}
 	scale, second := 1/(c.volume*(1-c.grain)), c.grain*c.volume*c.volume
-	return scale*scale*(second*second-fourth) + parallel.Sum(m.nodes(), nodeGrain, func(lo, hi int) (sum float64) {
+	return 2*scale*parallel.Sum(m.nodes(), nodeGrain, func(lo, hi int) (sum float64) {
 		for node := int32(lo); node < int32(hi); node++ {
 			for at, r := range m.spans(node) {
-				for e := at; r.channel == index && e < at+int64(r.length); e++ {
-					sum += m.weight(e) * (m.weight(e) - 2*scale*r.degree*degrees[m.others[e]])
+				if r.channel == index {
+					sum += r.degree * weighValues(m.others[at:][:r.length], m.weightsFrom(at), degrees)
 				}
 			}
 		}
 		return sum
-	})
+	}) - scale*scale*(second*second-fourth)
+}
+
+// weighValues adds up the values of some nodes, times their weights unless those are nil.
+func weighValues(nodes []int32, weights []float32, values []float64) (sum float64) {
+	for i, node := range nodes {
+		if weights == nil {
+			sum += values[node]
+		} else {
+			sum += float64(weights[i]) * values[node]
+		}
+	}
+	return sum
 }

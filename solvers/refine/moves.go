@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
 )
 
 // everyChoice is the number of communities up to which a node weighs all of
@@ -31,7 +32,7 @@ type likelyMoves struct {
 
 func newLikelyMoves(f *fit, keepK bool) *likelyMoves {
 	m := &likelyMoves{
-		fit: f, current: slices.Clone(f.labels), members: slices.Clone(f.sizes), live: slices.Clone(f.shares), keepK: keepK,
+		fit: f, current: append(parallel.Make[int32](len(f.labels))[:0], f.labels...), members: slices.Clone(f.sizes), live: slices.Clone(f.shares), keepK: keepK,
 		logMembers: make([]float64, f.k()), logOthers: make([]float64, f.k()),
 		bonuses: make([]float64, len(f.rates)), tolls: make([]float64, len(f.shares)),
 	}
@@ -64,7 +65,7 @@ func (m *likelyMoves) prior(members int) float64 {
 }
 
 func identity(n int) []int32 {
-	numbers := make([]int32, n)
+	numbers := parallel.Make[int32](n)
 	for i := range numbers {
 		numbers[i] = int32(i)
 	}
@@ -86,12 +87,15 @@ func (m *likelyMoves) toll(r, index int, share float64) (toll float64) {
 	return toll / c.unit
 }
 
-func (m *likelyMoves) best(node int32, l *links) int32 {
-	own, runs, width := m.current[node], m.runsOf(node), len(m.channels)
-	if m.keepK && m.members[own] == 1 {
+func (m *likelyMoves) state() (network.Labels, []float64) { return m.current, nil }
+
+func (m *likelyMoves) best(node int32, around []int32, l *links) int32 {
+	own := m.current[node]
+	if m.keepK && m.members[own] == 1 || m.choices == nil && countLabel(around, own) == len(around) {
 		return stay
 	}
-	m.gather(node, l)
+	m.gather(node, around, l)
+	runs, width := m.runsOf(node), len(m.channels)
 	// The margin keeps rounding from moving a node between two equal communities.
 	best, most := int32(stay), l.sums[own]+m.logOthers[own]+1e-9
 	for _, r := range runs {
@@ -121,17 +125,16 @@ func (m *likelyMoves) best(node int32, l *links) int32 {
 }
 
 // gather adds up the bonuses that the node's edges would gain from its joining each community.
-func (m *likelyMoves) gather(node int32, l *links) {
+func (m *likelyMoves) gather(node int32, around []int32, l *links) {
 	if len(m.channels) == 1 && m.channels[0].size == 2 {
-		l.addAll(m.neighbours(node), m.weightsFrom(m.offsets[node]), m.current)
+		l.addAll(around, m.weightsOf(node))
 		for _, label := range l.touched {
 			l.sums[label] *= m.bonuses[label]
 		}
 		return
 	}
-	l.labels = labelsOf(l.labels, m.neighbours(node), m.current)
 	for at, r := range m.spans(node) {
-		c, labels := &m.channels[r.channel], l.labels[at-m.offsets[node]:][:r.length]
+		c, labels := &m.channels[r.channel], around[at-m.offsets[node]:][:r.length]
 		bonuses := m.bonuses[c.slot:]
 		if c.size == 2 {
 			for e, label := range labels {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
 )
 
 // Sweeps end when fewer than one node in calm moves. Going up, they are few,
@@ -87,7 +88,7 @@ func (g *graph) cells(order []int32) network.Labels {
 
 // settle improves labels in place, and counts their communities.
 func (g *graph) settle(ctx context.Context, sweeper *sweeper, labels network.Labels, resolution float64, sweeps int) int {
-	m := &modularMoves{g, labels, make([]float64, slices.Max(labels)+1), resolution / g.volume}
+	m := &modularMoves{g, labels, parallel.Make[float64](int(slices.Max(labels)) + 1), resolution / g.volume}
 	for node, label := range labels {
 		m.totals[label] += g.volumes[node]
 	}
@@ -108,8 +109,10 @@ type modularMoves struct {
 	price  float64
 }
 
-func (m *modularMoves) best(node int32, l *links) int32 {
-	m.gather(node, m.labels, l)
+func (m *modularMoves) state() (network.Labels, []float64) { return m.labels, m.totals }
+
+func (m *modularMoves) best(node int32, around []int32, l *links) int32 {
+	l.addAll(around, m.weightsOf(node))
 	own, volume := m.labels[node], m.volumes[node]
 	price := m.price * volume
 	best, most := int32(stay), l.sums[own]-price*(m.totals[own]-volume)+1e-9*volume

@@ -113,7 +113,8 @@ func (r *rows) frontier(labels network.Labels) (nodes []int32) {
 
 func (r Refiner) late() bool { return !r.Deadline.IsZero() && time.Now().After(r.Deadline) }
 
-// polish sweeps until a sweep gains no more than so many nats for each node.
+// polish sweeps until a sweep gains no more than so many nats for each node. Unless
+// that is 0, the sweeps after the first look only near the moves of the one before.
 func (r Refiner) polish(ctx context.Context, f *fit, keepK bool, tolerance float64) *fit {
 	sweeper := newSweeper(&f.rows, r.Seed)
 	for sweep, settled := 0, false; ; sweep++ {
@@ -124,7 +125,7 @@ func (r Refiner) polish(ctx context.Context, f *fit, keepK bool, tolerance float
 			return f
 		}
 		moves := newLikelyMoves(f, keepK)
-		if sweeper.sweep(ctx, moves, f.k(), true) == 0 {
+		if sweeper.sweep(ctx, moves, f.k(), sweep == 0 || tolerance == 0) == 0 {
 			return f
 		}
 		next := f.fit(moves.current, f.family)
@@ -141,7 +142,7 @@ const leastGain = 1e-4
 func (f *fit) result(n *network.Network) *Result {
 	result := &Result{Labels: f.labels, K: f.k(), Evidence: f.evidence}
 	if f.k() > 1 {
-		result.Sign, result.Weights = f.sign(), f.weightsOf(n)
+		result.Sign, result.Weights = f.sign(), f.channelWeights(n)
 	}
 	return result
 }

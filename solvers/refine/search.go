@@ -65,7 +65,9 @@ type searcher struct {
 	// plain is the start from modularity at resolution 1, or nil.
 	plain  network.Labels
 	starts int
-	err    error
+	// confirmed says that a later start has ended where the best did.
+	confirmed bool
+	err       error
 }
 
 func (s Search) searcher(ctx context.Context, m *model) *searcher {
@@ -180,20 +182,31 @@ func (s *searcher) explore() {
 		s.plain = s.greedy(prior, 1)
 		s.consider("modularity", s.plain)
 	}
+	// Where modularity has done well, a finer one may find so many communities that eigenvectors are not needed.
+	early := s.decisive()
+	if early {
+		s.finer(prior)
+	}
 	for _, sign := range signs {
 		if s.doubtful() {
 			s.spectral(s.priorBonds(sign, -1), foreseen)
 		}
 	}
-	// Many small communities may show only at a higher resolution.
-	for i := 1; i <= s.spare(2) && s.Sign >= 0 && s.mayBeFiner(prior); i++ {
-		before := s.best
-		if s.consider("modularity", s.greedy(prior, math.Pow(3, float64(i)))); s.found() && s.best == before {
-			break
-		}
+	if !early {
+		s.finer(prior)
 	}
 	s.untangle(signs)
 	s.iterate()
+}
+
+// finer tries modularity at the higher resolutions at which many small communities show.
+func (s *searcher) finer(prior *graph) {
+	for i := 1; i <= s.spare(2) && s.Sign >= 0 && s.mayBeFiner(prior); i++ {
+		before := s.best
+		if s.consider("modularity", s.greedy(prior, math.Pow(3, float64(i)))); s.found() && (s.best == before || s.settled()) {
+			break
+		}
+	}
 }
 
 // mayBeFiner reports whether there is room for communities that are smaller than
@@ -227,11 +240,11 @@ func (s *searcher) iterate() {
 			s.spectral(bonds, learned)
 		}
 		if before.attracts() && (s.found() || s.K > 0) {
-			if m := before.merger(); s.spare(1) > 0 || round == 0 && (s.unforeseen(bonds) || m.blurred()) {
+			if m := before.merger(); s.spare(1) > 0 && !s.settled() || round == 0 && (s.unforeseen(bonds) || m.blurred() && !s.settled()) {
 				s.consider("modularity at the fitted resolution", s.greedy(s.flatten(bonds), m.resolution))
 			}
 		}
-		if s.best.merit <= before.merit+1e-3*math.Abs(before.merit) {
+		if s.best.merit <= before.merit+slight*math.Abs(before.merit) {
 			failures++
 		}
 	}
@@ -264,10 +277,17 @@ func (s *searcher) consider(start string, labels network.Labels) {
 	if s.Observe != nil {
 		s.Observe(start, f.k(), f.evidence)
 	}
-	if s.beats(f, s.best) {
-		s.best = f
+	same := s.best != nil && f.k() == s.best.k() && math.Abs(f.merit-s.best.merit) <= slight*math.Abs(f.merit)
+	if s.confirmed = s.confirmed || same; s.beats(f, s.best) {
+		s.best, s.confirmed = f, same
 	}
 }
+
+// slight is the share of the merit within which two starts count as one answer.
+const slight = 1e-3
+
+// settled reports whether more starts would only repeat the best, and cost enough to be worth sparing.
+func (s *searcher) settled() bool { return s.confirmed && s.decisive() && s.spare(64) < 64 }
 
 // beats compares a fit with another, which may be nil.
 func (s *searcher) beats(f, other *fit) bool {
@@ -330,7 +350,7 @@ func (s *searcher) finish() *fit {
 		best = s.climb(s.best.under(separate))
 	}
 	// Shared rates suit communities of one scale, and may shatter or miss one that is far from it.
-	if s.plain != nil && !s.stopped() && (s.spare(1) > 0 || !s.decisive()) {
+	if s.plain != nil && !s.stopped() && (s.spare(1) > 0 && !s.settled() || !s.decisive()) {
 		if f := s.climb(s.fit(s.plain, separate)); s.beats(f, best) && f.evidence > 0 {
 			best = f
 		}

@@ -39,6 +39,8 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 		vectors = min(vectors, fewCommunities, max(linalg.Lanes, s.best.k()))
 	} else if sampled {
 		vectors = min(vectors, fewCommunities)
+	} else if s.decisive() { // On a mesh, hundreds of eigenvalues count.
+		vectors = min(vectors, manyCommunities)
 	}
 	found, err := s.spectrum(s.ctx, bonds, vectors, s.K == 0 || vectors > 8, s.seed())
 	if s.err = err; err != nil || found.vectors.Cols == 0 {

@@ -2,80 +2,19 @@ package refine
 
 import (
 	"context"
-	"math"
 	"slices"
 
+	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
 
-// links adds up a node's ties to each community.
-type links struct {
-	sums    []float64
-	touched []int32
-	labels  []int32
-	_       [64]byte // Each thread has its own, and writes to it all the time.
-}
-
-// untied is added to a sum on its first touch, so that 0 marks the untouched ones.
-const untied = 1e-300
-
-func (l *links) add(community int32, weight float64) {
-	sum := l.sums[community]
-	if sum == 0 {
-		l.touched = append(l.touched, community)
-	}
-	l.sums[community] = sum + weight + untied
-}
-
-// labelsOf reads the labels of some nodes into space. With no branch between them, the reads from memory overlap.
-func labelsOf(space, nodes, labels []int32) []int32 {
-	space = slices.Grow(space[:0], len(nodes))[:len(nodes)]
-	for i, node := range nodes {
-		space[i] = labels[node]
-	}
-	return space
-}
-
-// addAll adds the ties to some nodes, whose weights may be nil.
-func (l *links) addAll(nodes []int32, weights []float32, labels []int32) {
-	l.labels = labelsOf(l.labels, nodes, labels)
-	found, sums, count := l.labels, l.sums, len(l.touched)
-	touched := slices.Grow(l.touched, len(nodes))[:count+len(nodes)]
-	for i, label := range found {
-		sum, weight := sums[label], 1.0
-		if weights != nil {
-			weight = float64(weights[i])
-		}
-		touched[count], sums[label] = label, sum+weight+untied
-		count += int((math.Float64bits(sum)<<1>>1 - 1) >> 63)
-	}
-	l.touched = touched[:count]
-}
-
-func (l *links) clear() {
-	for _, community := range l.touched {
-		l.sums[community] = 0
-	}
-	l.touched = l.touched[:0]
-}
-
-// A scratch holds links for each thread, made on first use.
-type scratch []links
-
-func newScratch(tasks int) scratch { return make(scratch, parallel.Workers(tasks)) }
-
-func (s scratch) of(worker, communities int) *links {
-	if len(s[worker].sums) < communities {
-		s[worker].sums = make([]float64, communities)
-	}
-	return &s[worker]
-}
-
 // A mover is labels that can be improved one node at a time.
 type mover interface {
-	// best is the community that the node would rather be in, or stay. It changes
-	// nothing but the links, which it leaves clear.
-	best(node int32, l *links) int32
+	// state is the labels as they change, and a table by community that best reads much of, or nil.
+	state() (labels network.Labels, totals []float64)
+	// best is the community that the node would rather be in, or stay, given its neighbours'
+	// labels. It changes nothing but those and the links, which it leaves clear.
+	best(node int32, around []int32, l *links) int32
 	// move reports false if the node may no longer leave.
 	move(node, to int32) bool
 }
@@ -116,7 +55,7 @@ func newSweeper(r *rows, seed uint64) *sweeper {
 			}
 		}
 	}
-	return &sweeper{rows: r, order: order, stirred: make([]int32, r.nodes()), scratch: newScratch(largestBatch)}
+	return &sweeper{rows: r, order: order, stirred: parallel.Make[int32](r.nodes()), scratch: newScratch(largestBatch)}
 }
 
 // sweep visits all nodes, or only those near a recent move, and counts the moves.
@@ -132,26 +71,22 @@ func (s *sweeper) sweep(ctx context.Context, m mover, communities int, all bool)
 		grain = max(2, min(batchGrain, steady*batchGrain*len(s.order)/len(s.others)))
 	}
 	ahead := size > grain
-	for lo := 0; lo < len(s.order) && ctx.Err() == nil; lo += size {
-		batch := s.order[lo:min(lo+size, len(s.order))]
-		choose := func(node int32, l *links) int32 {
-			if s.stirred[node] < since {
-				return stay
-			}
-			return m.best(node, l)
-		}
+	labels, totals := m.state()
+	var batch []int32
+	chooseAhead := func(worker, chunk int) {
+		l, lo, hi := s.scratch.of(worker, communities), chunk*grain, min(len(batch), (chunk+1)*grain)
+		l.survey(s.rows, batch[lo:hi], labels, totals, func(i int, around []int32) { choices[lo+i] = m.best(batch[lo+i], around, l) })
+	}
+	for rest := s.order; len(rest) > 0 && ctx.Err() == nil; {
+		batch, rest = s.nextBatch(batch[:0], rest, size, since)
 		if s.batch++; ahead {
-			parallel.Each(parallel.Chunks(len(batch), grain), func(worker, chunk int) {
-				l := s.scratch.of(worker, communities)
-				for i := chunk * grain; i < min(len(batch), (chunk+1)*grain); i++ {
-					choices[i] = choose(batch[i], l)
-				}
-			})
+			parallel.Each(parallel.Chunks(len(batch), grain), chooseAhead)
 		}
 		for i, node := range batch {
 			to := choices[i]
 			if !ahead || s.stirred[node] == s.batch && len(s.neighbours(node)) <= steady {
-				to = choose(node, own)
+				own.around = appendLabels(own.around[:0], s.neighbours(node), labels)
+				to = m.best(node, own.around, own)
 			}
 			if to != stay && m.move(node, to) {
 				moves++
@@ -162,4 +97,14 @@ func (s *sweeper) sweep(ctx context.Context, m mover, communities int, all bool)
 		}
 	}
 	return moves
+}
+
+// nextBatch takes from the front of order up to size nodes that have been stirred since a batch.
+func (s *sweeper) nextBatch(batch, order []int32, size int, since int32) (taken, rest []int32) {
+	batch, count := slices.Grow(batch, size)[:size], 0
+	for ; count < size && len(order) > 0; order = order[1:] {
+		batch[count] = order[0]
+		count += int(uint32(since-1-s.stirred[order[0]]) >> 31)
+	}
+	return batch[:count], order
 }

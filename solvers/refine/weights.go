@@ -81,7 +81,7 @@ func (c *channel) sign() float64 {
 	return 1
 }
 
-func (f *fit) weightsOf(n *network.Network) []Weight {
+func (f *fit) channelWeights(n *network.Network) []Weight {
 	type key struct{ layer, class int }
 	sums, totals := map[key]float64{}, map[key]float64{}
 	for i, c := range f.channels {
