@@ -150,7 +150,7 @@ func polar(a []float64, n int) []float64 {
 }
 
 // orthogonalise turns rows p and q until they are orthogonal, and rows r and s
-// alike. It reports whether they were orthogonal already.
+// alike. It reports whether they nearly were already.
 func orthogonalise(p, q, r, s []float64) bool {
 	var pp, qq, pq float64
 	for k, v := range p {
@@ -159,6 +159,8 @@ func orthogonalise(p, q, r, s []float64) bool {
 	if pq*pq <= 1e-26*pp*qq {
 		return true
 	}
+	// Jacobi's method squares the errors in each sweep.
+	nearly := pq*pq <= 1e-16*pp*qq
 	zeta := (qq - pp) / (2 * pq)
 	tan := math.Copysign(1, zeta) / (math.Abs(zeta) + math.Sqrt(1+zeta*zeta))
 	cos := 1 / math.Sqrt(1+tan*tan)
@@ -167,7 +169,7 @@ func orthogonalise(p, q, r, s []float64) bool {
 		p[k], q[k] = cos*p[k]-sin*q[k], sin*p[k]+cos*q[k]
 		r[k], s[k] = cos*r[k]-sin*s[k], sin*r[k]+cos*s[k]
 	}
-	return false
+	return nearly
 }
 
 // completeRows scales the orthogonal rows of a to length 1, and replaces those

@@ -34,10 +34,15 @@ type overlap struct {
 	*shape
 	fixed, fixedShares   []float64
 	moving, movingShares []float64
-	targets              linalg.Cloud
-	// weights holds the moving shares, and then the same times each coordinate.
-	weights [][]float32
-	sums    []float32
+	// The same in single precision: the fixed cells as targets, and the moving ones as sources with weights.
+	targets          linalg.Cloud
+	sources, weights []float32
+	// The moments are each side's cells times their shares.
+	fixedMoments, movingMoments linalg.Dense[float32]
+	// The rest is space.
+	turned         linalg.Cloud
+	kernels, pulls linalg.Dense[float32]
+	sums           []float32
 }
 
 // A fit is a map and the overlap that it gives.
@@ -50,30 +55,33 @@ func newOverlap(s *shape, fixed, moving *Sketch, cells int) *overlap {
 	o := &overlap{shape: s}
 	o.fixed, o.fixedShares = fixed.Cells(cells)
 	o.moving, o.movingShares = moving.Cells(cells)
-	o.targets = linalg.NewCloud(linalg.Narrow(o.fixed, 1), s.dim)
-	o.sums = make([]float32, len(o.fixedShares))
-	o.weights = append(o.weights, linalg.Narrow(o.movingShares, 1))
-	moment := make([]float64, len(o.movingShares))
-	for c := range s.dim {
-		for i, share := range o.movingShares {
-			moment[i] = share * o.moving[i*s.dim+c]
-		}
-		o.weights = append(o.weights, linalg.Narrow(moment, 1))
-	}
+	fixedCells := linalg.Narrow(o.fixed, 1)
+	o.targets, o.turned = linalg.NewCloud(fixedCells, s.dim), linalg.NewCloud(fixedCells, s.dim)
+	o.sources, o.weights = linalg.Narrow(o.moving, 1), linalg.Narrow(o.movingShares, 1)
+	o.fixedMoments, o.movingMoments = s.moments(o.fixed, o.fixedShares), s.moments(o.moving, o.movingShares)
+	o.pulls, o.sums = linalg.NewDense[float32](s.dim, len(o.fixedShares)), make([]float32, len(o.fixedShares))
 	return o
 }
 
-func (o *overlap) moved(m Map) []float32 { return linalg.Narrow(m.times(o.moving, o.dim), 1) }
+func (s *shape) moments(cells, shares []float64) linalg.Dense[float32] {
+	moments := linalg.NewDense[float32](len(shares), s.dim)
+	for at, v := range cells {
+		moments.Data[at] = float32(v * shares[at/s.dim])
+	}
+	return moments
+}
 
-func (o *overlap) gather(moved, weights []float32) []float32 {
-	clear(o.sums)
-	linalg.Gaussian.Add(o.sums, o.targets, moved, weights)
-	return o.sums
+// undo is the fixed cells after the inverse of a map, which leaves the distances that the map would. They last until the next.
+func (o *overlap) undo(m Map) linalg.Cloud {
+	o.turned.Turn(o.targets, linalg.DenseOf(o.dim, o.dim, linalg.Narrow(m, 1)))
+	return o.turned
 }
 
 func (o *overlap) rate(m Map) fit {
+	clear(o.sums)
+	linalg.Gaussian.Add(o.sums, o.undo(m), o.sources, o.weights)
 	f := fit{Map: m}
-	for t, sum := range o.gather(o.moved(m), o.weights[0]) {
+	for t, sum := range o.sums {
 		f.value += o.fixedShares[t] * float64(sum)
 	}
 	return f
@@ -83,32 +91,28 @@ func (o *overlap) rate(m Map) fit {
 // kernel, a soft transport plan. The overlap is convex in the map, so this
 // never lowers it.
 func (o *overlap) step(m Map) Map {
-	moved, cross := o.moved(m), make([]float64, len(m))
-	for c := range o.dim {
-		row := cross[c*o.dim:][:o.dim]
-		for t, sum := range o.gather(moved, o.weights[1+c]) {
-			pull := o.fixedShares[t] * float64(sum)
-			for e, v := range o.fixed[t*o.dim:][:len(row)] {
-				row[e] += pull * v
-			}
-		}
-	}
-	return o.nearest(cross, m)
+	o.kernels = linalg.Gaussian.Matrix(o.kernels.Data, o.undo(m), o.sources)
+	linalg.Mul(o.pulls, o.movingMoments.T(), o.kernels)
+	return o.nearest(linalg.Gram(o.pulls.T(), o.fixedMoments).Data, m)
 }
 
-// climb improves a map by at most so many steps.
+// climb improves a map by at least one step, and at most so many.
 func (o *overlap) climb(ctx context.Context, m Map, steps int) fit {
-	for i := 0; i < steps && ctx.Err() == nil; i++ {
+	for i := 0; ; i++ {
 		next := o.step(m)
-		if floats.Distance(next, m, 2) < 1e-4 || i == steps-1 {
+		distance := floats.Distance(next, m, 2)
+		if distance < 1e-4 || i == steps-1 || ctx.Err() != nil {
 			return o.rate(next)
 		}
 		for k := range next {
 			next[k] = m[k] + overshoot*(next[k]-m[k])
 		}
-		m = o.nearest(next, m)
+		// A short step leaves the allowed maps by its square, which the next one mends.
+		if distance > 0.25 {
+			next = o.nearest(next, m)
+		}
+		m = next
 	}
-	return o.rate(m)
 }
 
 func ranked(fits []fit) []fit {
@@ -172,7 +176,7 @@ func (o *overlap) search(ctx context.Context, rng *rand.Rand, enough float64) Ma
 	fits = nil
 	try(promising, o.width-1, polishSteps/2)
 	best := ranked(fits)[0]
-	for i := 0; i < 2*o.width*min(o.width-3, 8) && best.value < enough; i++ {
+	for i := 0; i < 2*o.width*min(o.width-3, 8) && best.value < enough && ctx.Err() == nil; i++ {
 		if f := o.climb(ctx, o.exchange(best.Map, rng), trialSteps); f.value > best.value {
 			best = o.climb(ctx, f.Map, polishSteps/2)
 		}

@@ -34,28 +34,35 @@ type discounter struct {
 // The chance sizes of the blocks also change how far all the points of a noisy column
 // spread, which shuffling misses too. Excused is the part of the rest that this accounts for.
 func (b *basis) discount(all batched, frame *network.Points, noises []float64) (explained, excused float64) {
-	mean := meanOf(all.means)
-	for _, row := range all.means {
-		floats.Sub(row, mean)
+	mean := meanOf(all.Dense)
+	for i := range all.Rows {
+		linalg.Axpy(all.Row(i), -1, mean)
 	}
 	before, d := all.observed(), &discounter{basis: b}
 	d.cells, d.shares = b.pooled.Cells(2 * b.count)
 	moves := frameMoves(frame)
-	for _, move := range moves[:min(len(moves), len(b.pivots)/2)] {
-		if direction := d.tangent(move); d.admit(direction) {
-			for _, row := range all.means {
-				linalg.Axpy(row, -linalg.Dot(row, direction), direction)
-			}
+	moves = moves[:min(len(moves), len(b.pivots)/2)]
+	directions := b.features(len(moves)+len(noises), 64, func(i int, kernels []float64, scratch []float32) {
+		if i < len(moves) {
+			d.difference(kernels, scratch, d.tangent(moves[i]))
+		} else {
+			d.difference(kernels, scratch, d.spread(i-len(moves)))
 		}
+	})
+	for i := range moves {
+		d.admit(directions.Row(i))
 	}
-	difference := floats.SubTo(mean, meanOf(all.means[:all.first]), meanOf(all.means[all.first:]))
+	turns, along := linalg.DenseOf(len(d.seen), all.Cols, slices.Concat(d.seen...)), linalg.NewDense[float64](all.Rows, len(d.seen))
+	linalg.Mul(along, all.Dense, turns.T())
+	linalg.MulAdd(all.Dense, -1, along, turns)
+	difference := all.difference()
 	for column, noise := range noises {
-		if direction := d.spread(column); d.admit(direction) {
+		if direction := directions.Row(len(moves) + column); d.admit(direction) {
 			along := linalg.Dot(difference, direction)
 			excused += along * along * (1 - 1/(1+wander*noise))
 		}
 	}
-	return max(0, before-all.observed()), excused
+	return max(0, before-linalg.Dot(difference, difference)), excused
 }
 
 // admit makes a direction a unit one across those seen so far, unless little is left of it.
@@ -108,56 +115,60 @@ func frameMoves(p *network.Points) []move {
 	return moves
 }
 
-// tangent is the change in the cells' mean features across a small move.
-func (d *discounter) tangent(m move) []float64 {
+// A change has each cell take the steps -1, 0 and 1, and weighs their mean features by a stencil.
+type change struct {
+	stencil [3]float64
+	take    func(moved, cell []float64, step float64)
+}
+
+var firstDifference, secondDifference = [3]float64{-1, 0, 1}, [3]float64{1, -2, 1}
+
+// tangent is the change across a small move.
+func (d *discounter) tangent(m move) change {
 	var speed float64
 	for i, share := range d.shares {
-		speed += share * math.Hypot(d.cells[i*d.dim+m[0].from], d.cells[i*d.dim+m[1].from])
+		a, b := d.cells[i*d.dim+m[0].from], d.cells[i*d.dim+m[1].from]
+		speed += share * math.Sqrt(a*a+b*b)
 	}
-	return d.difference(firstDifference, func(moved, cell []float64, step float64) {
-		for _, part := range m {
-			moved[part.to] += step * 0.2 / max(speed, 1) * part.rate * cell[part.from]
+	size := 0.2 / max(speed, 1)
+	return change{firstDifference, func(moved, cell []float64, step float64) {
+		for _, part := range &m {
+			moved[part.to] += step * size * part.rate * cell[part.from]
 		}
-	})
+	}}
 }
 
 // spread is the change as a column grows noisier. One that lies to one side of zero instead
 // turns towards any that is lost in the noise, which stretches it at a fixed length.
-func (d *discounter) spread(column int) []float64 {
+func (d *discounter) spread(column int) change {
 	var mean, square float64
 	for i, share := range d.shares {
 		x := d.cells[i*d.dim+column]
 		mean, square = mean+share*x, square+share*x*x
 	}
 	if 2*mean*mean <= square {
-		return d.difference(secondDifference, func(moved, _ []float64, step float64) { moved[column] += step / 2 })
+		return change{secondDifference, func(moved, _ []float64, step float64) { moved[column] += step / 2 }}
 	}
-	return d.difference(firstDifference, func(moved, cell []float64, step float64) {
+	return change{firstDifference, func(moved, cell []float64, step float64) {
 		moved[column] += step * 0.05 * (cell[column] - square/mean)
-	})
+	}}
 }
 
-// A stencil is the weights of the steps -1, 0 and 1.
-type stencil [3]float64
-
-var firstDifference, secondDifference = stencil{-1, 0, 1}, stencil{1, -2, 1}
-
-// difference applies a stencil to the cells' mean features, as each cell takes the steps.
-func (d *discounter) difference(weights stencil, take func(moved, cell []float64, step float64)) []float64 {
-	sums := make([]float32, d.count)
-	for i, weight := range weights {
+// difference sets kernels to a change in the cells' mean kernels at the landmarks. Sums is as long.
+func (d *discounter) difference(kernels []float64, sums []float32, c change) {
+	clear(sums)
+	moved := make([]float64, len(d.cells))
+	for i, weight := range c.stencil {
 		if weight == 0 {
 			continue
 		}
-		moved := slices.Clone(d.cells)
+		copy(moved, d.cells)
 		for lo := 0; lo < len(moved); lo += d.dim {
-			take(moved[lo:], d.cells[lo:], float64(i-1))
+			c.take(moved[lo:], d.cells[lo:], float64(i-1))
 		}
 		d.radial.Add(sums, d.landmarks, linalg.Narrow(moved, 1), linalg.Narrow(d.shares, weight))
 	}
-	kernels := make([]float64, d.count)
 	for i, sum := range sums {
 		kernels[i] = float64(sum)
 	}
-	return d.features(kernels)
 }

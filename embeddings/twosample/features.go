@@ -23,17 +23,17 @@ type basis struct {
 	kernel
 	landmarks linalg.Cloud
 	count     int
-	// pivots and factor are a partial Cholesky factorisation of the landmarks' centred Gram matrix.
+	// factor is the Cholesky factor of the landmarks' centred Gram matrix at the pivots, which leave little of the rest.
 	pivots []int
-	factor [][]float64
+	factor linalg.Dense[float64]
 	// pooled sketches both samples together. Nothing here knows which point is whose.
 	pooled *align.Sketch
 	dim    int
 }
 
-func newBasis(k kernel, x, y *network.Points, bandwidth float64) *basis {
-	const enough = 20000 // points to place landmarks; both samples are in random order
-	share := min(1, enough/float64(x.Rows+y.Rows))
+// newBasis places its landmarks among at most so many points of two samples, which are in random order.
+func newBasis(k kernel, x, y *network.Points, bandwidth float64, most int) *basis {
+	share := min(1, float64(most)/float64(x.Rows+y.Rows))
 	head := func(p *network.Points) []float64 { return p.Coords[:int(math.Ceil(share*float64(p.Rows)))*p.Dim] }
 	pooled := &network.Points{Dim: x.Dim, Coords: slices.Concat(head(x), head(y))}
 	pooled.Rows = len(pooled.Coords) / x.Dim
@@ -51,35 +51,47 @@ func (b *basis) factorise(gram []float64) {
 	for i := range left {
 		left[i] = gram[i*b.count+i]
 	}
-	floor := 1e-5 * max(1, floats.Max(left))
+	floor, row := 1e-5*max(1, floats.Max(left)), func(i int) []float64 { return gram[i*b.count:][:b.count] }
 	for pivot := floats.MaxIdx(left); left[pivot] > floor; pivot = floats.MaxIdx(left) {
-		row := gram[pivot*b.count:][:b.count]
-		for _, earlier := range b.factor {
-			linalg.Axpy(row, -earlier[pivot], earlier)
+		for _, earlier := range b.pivots {
+			linalg.Axpy(row(pivot), -row(earlier)[pivot], row(earlier))
 		}
-		floats.Scale(1/math.Sqrt(left[pivot]), row)
-		for i, v := range row {
+		floats.Scale(1/math.Sqrt(left[pivot]), row(pivot))
+		for i, v := range row(pivot) {
 			left[i] -= v * v
 		}
-		left[pivot] = 0
-		b.pivots, b.factor = append(b.pivots, pivot), append(b.factor, row)
+		left[pivot], b.pivots = 0, append(b.pivots, pivot)
 	}
-}
-
-// features turns mean kernels at the landmarks, which it overwrites, into coordinates.
-func (b *basis) features(kernels []float64) []float64 {
-	floats.AddConst(-floats.Sum(kernels)/float64(b.count), kernels)
-	features := make([]float64, len(b.pivots))
+	b.factor = linalg.NewDense[float64](len(b.pivots), len(b.pivots))
 	for k, pivot := range b.pivots {
-		features[k] = kernels[pivot] / b.factor[k][pivot]
-		linalg.Axpy(kernels, -features[k], b.factor[k])
+		for j, later := range b.pivots[k:] {
+			b.factor.Set(k, k+j, row(pivot)[later])
+		}
 	}
-	return features
 }
 
-// batched is the mean features of equal batches of points: first those of x, then those of y.
+// features has a row of coordinates for each of so many sets of mean kernels at the landmarks. Fill adds set i
+// to kernels, which start at zero, and may use scratch. It takes at least grain sets on a thread.
+func (b *basis) features(sets, grain int, fill func(i int, kernels []float64, scratch []float32)) linalg.Dense[float64] {
+	columns := linalg.NewDense[float64](len(b.pivots), sets)
+	parallel.For(sets, grain, func(lo, hi int) {
+		kernels, scratch := make([]float64, b.count), make([]float32, b.count)
+		for i := lo; i < hi; i++ {
+			clear(kernels)
+			fill(i, kernels, scratch)
+			mean := floats.Sum(kernels) / float64(b.count)
+			for k, pivot := range b.pivots {
+				columns.Set(k, i, kernels[pivot]-mean)
+			}
+		}
+	})
+	linalg.SolveTransposed(b.factor, columns)
+	return columns.T().Clone()
+}
+
+// batched has a row of mean features for each of some equal batches of points: first those of x, then those of y.
 type batched struct {
-	means [][]float64
+	linalg.Dense[float64]
 	first int
 }
 
@@ -87,9 +99,9 @@ type batched struct {
 func (b *basis) batch(ctx context.Context, x, y cloud, apart bool) batched {
 	size := max(1, min((x.rows()+y.rows())/batches, x.rows()/fewestBatches, y.rows()/fewestBatches))
 	var parts []cloud
-	var all batched
+	var first int
 	for _, side := range []cloud{x, y} {
-		all.first, side = len(parts), side.slice(0, side.rows()/size*size)
+		first, side = len(parts), side.slice(0, side.rows()/size*size)
 		step := side.rows()
 		if apart {
 			step = size
@@ -98,41 +110,53 @@ func (b *basis) batch(ctx context.Context, x, y cloud, apart bool) batched {
 			parts = append(parts, side.slice(lo, lo+step))
 		}
 	}
-	all.means = make([][]float64, len(parts))
-	parallel.For(len(parts), 1+8192/size, func(lo, hi int) {
-		kernels, scratch := make([]float64, b.count), make([]float32, b.count)
-		for i := lo; i < hi; i++ {
-			if clear(kernels); ctx.Err() == nil {
-				b.add(kernels, scratch, b.landmarks, parts[i])
-			}
-			floats.Scale(1/float64(parts[i].rows()), kernels)
-			all.means[i] = b.features(kernels)
+	return batched{b.features(len(parts), 1+8192/size, func(i int, kernels []float64, scratch []float32) {
+		if ctx.Err() == nil {
+			b.add(kernels, scratch, b.landmarks, parts[i])
 		}
-	})
-	return all
+		floats.Scale(1/float64(parts[i].rows()), kernels)
+	}), first}
 }
 
-// discrepancy is the unbiased squared distance between the samples' mean features.
+// sides is the rows of x and those of y.
+func (all batched) sides() (x, y linalg.Dense[float64]) {
+	return all.Slice(0, all.first, 0, all.Cols), all.Slice(all.first, all.Rows, 0, all.Cols)
+}
+
+// difference is that between the samples' mean features.
+func (all batched) difference() []float64 {
+	x, y := all.sides()
+	difference := meanOf(x)
+	floats.Sub(difference, meanOf(y))
+	return difference
+}
+
+// observed is its squared length.
+func (all batched) observed() float64 {
+	difference := all.difference()
+	return linalg.Dot(difference, difference)
+}
+
+// discrepancy is that less its bias.
 func (all batched) discrepancy() float64 {
-	x, y := all.means[:all.first], all.means[all.first:]
-	distance := floats.Distance(meanOf(x), meanOf(y), 2)
-	return distance*distance - meanError(x) - meanError(y)
+	x, y := all.sides()
+	return all.observed() - meanError(x) - meanError(y)
 }
 
-func meanOf(rows [][]float64) []float64 {
-	mean := make([]float64, len(rows[0]))
-	for _, row := range rows {
-		linalg.Axpy(mean, 1/float64(len(rows)), row)
+func meanOf(m linalg.Dense[float64]) []float64 {
+	mean := make([]float64, m.Cols)
+	for i := range m.Rows {
+		linalg.Axpy(mean, 1/float64(m.Rows), m.Row(i))
 	}
 	return mean
 }
 
 // meanError is the expected squared error of the rows' mean.
-func meanError(rows [][]float64) float64 {
-	mean, squares := meanOf(rows), 0.0
-	for _, row := range rows {
-		distance := floats.Distance(row, mean, 2)
+func meanError(m linalg.Dense[float64]) float64 {
+	mean, squares := meanOf(m), 0.0
+	for i := range m.Rows {
+		distance := floats.Distance(m.Row(i), mean, 2)
 		squares += distance * distance
 	}
-	return squares / float64(len(rows)*max(len(rows)-1, 1))
+	return squares / float64(m.Rows*max(m.Rows-1, 1))
 }

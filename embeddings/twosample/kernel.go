@@ -36,10 +36,10 @@ type kernel struct {
 	atZero float64
 	// unit converts a statistic back to the points' own scale.
 	unit  float64
-	space *[]float64
+	space *gramSpace
 }
 
-func (s Statistic) kernel(bandwidth float64, space *[]float64) kernel {
+func (s Statistic) kernel(bandwidth float64, space *gramSpace) kernel {
 	if s == Energy {
 		return kernel{linalg.Distance, slices.Repeat([]float32{-1}, stripe), 0, bandwidth, space}
 	}
@@ -107,18 +107,26 @@ func (k kernel) within(x cloud) float64 {
 	return (sum/float64(n) - k.atZero) / float64(n-1)
 }
 
-// grams lends the space for one matrix at a time. Fresh memory for each pair would cost more than filling it.
-var grams = sync.Pool{New: func() any { return new([]float64) }}
+// A gramSpace holds one matrix at a time, in both precisions.
+type gramSpace struct {
+	narrow linalg.Dense[float32]
+	wide   []float64
+}
+
+// grams lends them. Fresh memory for each pair would cost more than filling it.
+var grams = sync.Pool{New: func() any { return new(gramSpace) }}
 
 // gram is the kernel between all the points of x, centred in rows and columns. It overwrites the last one.
 func (k kernel) gram(x cloud) []float64 {
 	n := x.rows()
-	*k.space = append((*k.space)[:0], make([]float64, n*n)...)
-	gram, means := *k.space, make([]float64, n)
-	targets, scratch := x.targets(), make([]float32, n)
+	k.space.wide = slices.Grow(k.space.wide[:0], n*n)[:n*n]
+	gram, means := k.space.wide, make([]float64, n)
+	k.space.narrow = k.radial.Matrix(k.space.narrow.Data, x.targets(), x.coords)
 	for i := range n {
-		row := gram[i*n:][:n]
-		k.add(row, scratch, targets, x.slice(i, i+1))
+		row, sign := gram[i*n:][:n], float64(k.weights[0])
+		for j, v := range k.space.narrow.Row(i) {
+			row[j] = sign * float64(v)
+		}
 		means[i] = floats.Sum(row) / float64(n)
 	}
 	mean := floats.Sum(means) / float64(n)

@@ -83,42 +83,35 @@ func (k kernel) nullLaw(x, y cloud) law {
 	return lawOf(gram, count, (1/float64(n)+1/float64(m))/float64(count-1))
 }
 
-// fewer is the batches of the smaller sample.
-func (all batched) fewer() [][]float64 {
-	if 2*all.first <= len(all.means) {
-		return all.means[:all.first]
-	}
-	return all.means[all.first:]
-}
+// fewer counts the batches of the smaller sample.
+func (all batched) fewer() int { return min(all.first, all.Rows-all.first) }
 
-// imbalance is the squared distance between the mean of these centred batches and
-// that of the others. It overwrites sum.
-func (all batched) imbalance(some [][]float64, sum []float64) float64 {
-	clear(sum)
-	for _, row := range some {
-		linalg.Axpy(sum, 1, row)
-	}
-	scale := 1/float64(len(some)) + 1/float64(len(all.means)-len(some))
-	return scale * scale * linalg.Dot(sum, sum)
-}
-
-func (all batched) observed() float64 {
-	return all.imbalance(all.fewer(), make([]float64, len(all.means[0])))
-}
+// spread is the difference between the samples' means for each unit in the sum of one's centred batches.
+func (all batched) spread() float64 { return 1/float64(all.first) + 1/float64(all.Rows-all.first) }
 
 // permute is the p-value (1 + count) / (1 + resamples) of dealing centred batches at random.
 func (all batched) permute(ctx context.Context, observed float64, resamples int, seed uint64) float64 {
 	const grain = 128
-	width, dealt := len(all.means[0]), len(all.fewer())
 	count := parallel.Sum(resamples, grain, func(lo, hi int) (count float64) {
-		rng := parallel.Stream(seed, "permutation", lo/grain)
-		deck, sum := slices.Clone(all.means), make([]float64, width)
-		for ; lo < hi && ctx.Err() == nil; lo++ {
-			for i := range dealt {
+		if ctx.Err() != nil {
+			return 0
+		}
+		rng, deck := parallel.Stream(seed, "permutation", lo/grain), make([]int, all.Rows)
+		for i := range deck {
+			deck[i] = i
+		}
+		hands, sums := linalg.NewDense[float64](hi-lo, all.Rows), linalg.NewDense[float64](hi-lo, all.Cols)
+		for deal := range hands.Rows {
+			hand := hands.Row(deal)
+			for i := range all.fewer() {
 				j := i + rng.IntN(len(deck)-i)
 				deck[i], deck[j] = deck[j], deck[i]
+				hand[deck[i]] = 1
 			}
-			if all.imbalance(deck[:dealt], sum) >= observed {
+		}
+		linalg.Mul(sums, hands, all.Dense)
+		for deal := range sums.Rows {
+			if all.spread()*all.spread()*linalg.Dot(sums.Row(deal), sums.Row(deal)) >= observed {
 				count++
 			}
 		}
@@ -129,19 +122,9 @@ func (all batched) permute(ctx context.Context, observed float64, resamples int,
 
 // limit is the value that permute tends to as the batches and resamples grow many.
 func (all batched) limit(observed float64) float64 {
-	width, dealt := len(all.means[0]), float64(len(all.fewer()))
-	covariance := make([]float64, width*width)
-	var trace float64
-	for _, row := range all.means {
-		for i, v := range row {
-			linalg.Axpy(covariance[i*width:][:width], v, row)
-			trace += v * v
-		}
-	}
-	total := float64(len(all.means))
-	factor := (1/dealt + 1/(total-dealt)) / (total - 1)
-	null := lawOf(covariance, width, factor)
-	null.mean = factor * trace
+	factor := all.spread() / float64(all.Rows-1)
+	null := lawOf(linalg.Gram(all.Dense, all.Dense).Data, all.Cols, factor)
+	null.mean = factor * linalg.Dot(all.Data, all.Data)
 	return null.tail(observed)
 }
 

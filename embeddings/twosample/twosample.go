@@ -23,6 +23,8 @@ const (
 	// Beyond manyPairs nothing is resampled, and the alignment of fewer than fewPoints ends
 	// once chance explains what is left. More points could tell that map from the best.
 	manyPairs, fewPoints = 120, 200
+	// Among so many, a pair whose S is at least this likely by chance is looked at no closer.
+	unremarkable = 0.2
 )
 
 // Unmatched tests whether the nodes of two networks draw their latent positions
@@ -94,33 +96,44 @@ type alignedPair struct {
 	haze
 }
 
+// sketched is the most points of a pair that place its landmarks.
+func (t Unmatched) sketched() int {
+	if t.crowd {
+		return 2000
+	}
+	return 20000
+}
+
 func (t Unmatched) measure(ctx context.Context, p alignedPair, bandwidth float64, resamples int, seed uint64) verdict {
 	x, y := p.x, p.y
-	space := grams.Get().(*[]float64)
+	space := grams.Get().(*gramSpace)
 	defer grams.Put(space)
 	k, cx, cy := t.Statistic.kernel(bandwidth, space), newCloud(x, bandwidth), newCloud(y, bandwidth)
-	v := verdict{null: k.nullLaw(cx, cy)}
+	v := verdict{null: k.nullLaw(cx, cy).stretched((1 + p.noisiest) * p.swayed)}
 	exact := x.Rows+y.Rows <= cmp.Or(t.ExactUpTo, 5000)
 	var between float64
 	if exact {
 		between = k.between(cx, cy)
 		v.statistic = k.within(cx) + k.within(cy) - 2*between
+		v.p = v.null.tail(v.statistic)
 	}
-	b := newBasis(k, x, y, bandwidth)
-	all := b.batch(ctx, cx, cy, !exact || resamples != NoPValues)
-	if !exact {
-		between = k.between(cx.slice(0, 1024), cy.slice(0, 1024))
-		v.statistic = all.discrepancy()
-	}
-	explained, excused := b.discount(all, x, p.noises)
-	// No orthogonal map undoes the other changes of frame that some points allow,
-	// and very many points feel the least error in the map itself.
-	if v.null.mean = excused; !exact || x.Halves || p.indefinite {
-		v.null.mean += explained
-	}
-	if v.null = v.null.stretched((1 + p.noisiest) * p.swayed); resamples != NoPValues {
-		ratio := float64(min(x.Rows, y.Rows)) / float64(max(x.Rows, y.Rows))
-		v.p = all.pValue(ctx, (all.observed()-excused)/margin(ratio, p.noisiest)/p.swayed, resamples, seed)
+	if !t.crowd || v.p < unremarkable {
+		b := newBasis(k, x, y, bandwidth, t.sketched())
+		all := b.batch(ctx, cx, cy, !exact || resamples != NoPValues)
+		if !exact {
+			between = k.between(cx.slice(0, 1024), cy.slice(0, 1024))
+			v.statistic = all.discrepancy()
+		}
+		explained, excused := b.discount(all, x, p.noises)
+		// No orthogonal map undoes the other changes of frame that some points allow,
+		// and very many points feel the least error in the map itself.
+		if v.null.mean += excused; !exact || x.Halves || p.indefinite {
+			v.null.mean += explained
+		}
+		if resamples != NoPValues {
+			ratio := float64(min(x.Rows, y.Rows)) / float64(max(x.Rows, y.Rows))
+			v.p = all.pValue(ctx, (all.observed()-excused)/margin(ratio, p.noisiest)/p.swayed, resamples, seed)
+		}
 	}
 	if v.statistic < resolution {
 		v.statistic = 0

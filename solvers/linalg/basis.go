@@ -150,7 +150,7 @@ func (b *basis[T]) orthonormalize(recent, first, width int) (along, r Dense[floa
 		MulAdd(along, 1, overlap, r)
 		Mul(r, factor, r.Clone())
 		inverse := identity(columns)
-		solveTransposed(factor, inverse)
+		SolveTransposed(factor, inverse)
 		if sound {
 			b.sweep(block, all, removal(overlap, inverse.T()), nil)
 			break

@@ -28,7 +28,7 @@ func Cholesky(a Dense[float64]) (definite bool) {
 	if !Cholesky(first) {
 		return false
 	}
-	solveTransposed(first, right)
+	SolveTransposed(first, right)
 	subtractGram(last, right)
 	return Cholesky(last)
 }
@@ -42,8 +42,8 @@ func divide(v []float64, by float64) {
 	}
 }
 
-// solveTransposed overwrites b with X, where R'X = b and R is the upper triangle of r.
-func solveTransposed(r, b Dense[float64]) {
+// SolveTransposed overwrites b with X, where R'X = b and R is the upper triangle of r.
+func SolveTransposed(r, b Dense[float64]) {
 	n := r.Rows
 	if n <= choleskyLeaf {
 		for i := range n {
@@ -56,9 +56,9 @@ func solveTransposed(r, b Dense[float64]) {
 	}
 	half := splitPoint(n)
 	top, bottom := b.Slice(0, half, 0, b.Cols), b.Slice(half, n, 0, b.Cols)
-	solveTransposed(r.Slice(0, half, 0, half), top)
+	SolveTransposed(r.Slice(0, half, 0, half), top)
 	MulAdd(bottom, -1, r.Slice(0, half, half, n).T(), top)
-	solveTransposed(r.Slice(half, n, half, n), bottom)
+	SolveTransposed(r.Slice(half, n, half, n), bottom)
 }
 
 // subtractGram takes b'b from the upper triangle of c, and from some of the rest.

@@ -1,6 +1,9 @@
 package linalg
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Radial is a function of the distance between two points.
 type Radial int
@@ -42,6 +45,13 @@ func NewCloud(coords []float32, dim int) Cloud {
 	return c
 }
 
+// Turn sets c to the points of from, which has its shape, times the transpose of m.
+func (c Cloud) Turn(from Cloud, m Dense[float32]) {
+	for lo := 0; lo < len(c.tiles); lo += c.dim * CloudTile {
+		Mul(DenseOf(c.dim, CloudTile, c.tiles[lo:]), m, DenseOf(c.dim, CloudTile, from.tiles[lo:]))
+	}
+}
+
 // Narrow is scale times coords in single precision, bounded so that no distance overflows.
 func Narrow(coords []float64, scale float64) []float32 {
 	narrow := make([]float32, len(coords))
@@ -69,6 +79,18 @@ func (r Radial) Add(sums []float32, targets Cloud, sources, weights []float32) {
 			sums[lo+t] += v
 		}
 	}
+}
+
+// Matrix has r(s, t) in row s and column t. Its entries lie in space, if that has room for whole tiles.
+func (r Radial) Matrix(space []float32, targets Cloud, sources []float32) Dense[float32] {
+	dim, rows, step := targets.dim, len(sources)/targets.dim, len(targets.tiles)/targets.dim
+	space, one := slices.Grow(space[:0], rows*step)[:rows*step], []float32{1}
+	for s := range rows {
+		for lo := 0; lo < step; lo += CloudTile {
+			r.tile((*[CloudTile]float32)(space[s*step+lo:]), targets.tiles[lo*dim:(lo+CloudTile)*dim], sources[s*dim:(s+1)*dim], one)
+		}
+	}
+	return DenseOf(rows, step, space).Slice(0, rows, 0, targets.rows)
 }
 
 // portableTile sets sums for one tile of targets.
