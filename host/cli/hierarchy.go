@@ -34,7 +34,7 @@ func hierarchyManifest(c *cli.Context, components launch.Caller) (m *manifest.Ma
 	if m.Data, err = dataOf(c, c.Args().Slice()); err != nil {
 		return nil, err
 	}
-	m.Pipeline, m.Hierarchy = manifest.HierarchyPipeline(m.Data), &manifest.Hierarchy{Crowded: manifest.DefaultPipeline()}
+	m.Pipeline, m.Hierarchy = manifest.HierarchyPipeline(m.Data), &manifest.Hierarchy{Fallback: manifest.DefaultPipeline()}
 	h := m.Hierarchy
 	for flag, key := range map[string]*int{"depth": &h.Depth, "min-size": &h.MinSize} {
 		if c.IsSet(flag) {
@@ -44,7 +44,7 @@ func hierarchyManifest(c *cli.Context, components launch.Caller) (m *manifest.Ma
 		}
 	}
 	if c.IsSet("method") {
-		h.Crowded = nil
+		h.Fallback = nil
 		if m.Pipeline, err = pipelineAround(c.Context, components, manifest.Use(c.String("method")), m); err != nil {
 			return nil, err
 		}

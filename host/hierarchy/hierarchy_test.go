@@ -98,8 +98,8 @@ func TestMoreCommunitiesThanTheEmbeddingLooksAt(t *testing.T) {
 	if r.Communities != 60 || r.ARI < 0.99 || r.Steps[1].Use != "blockmodel" {
 		t.Errorf("ARI %v by %s: %s", r.ARI, r.Steps[1].Use, r.Answer)
 	}
-	if r = run(t, 1, model, "hierarchy: {max_compared: 5, crowded: []}"); r.Communities > 24 {
-		t.Errorf("without the crowded steps: %s", r.Answer)
+	if r = run(t, 1, model, "hierarchy: {max_compared: 5, fallback: []}"); r.Communities > 24 {
+		t.Errorf("without the fallback: %s", r.Answer)
 	}
 }
 
@@ -115,6 +115,29 @@ func writeEdges(t *testing.T, name string, count int, edge func() []any) string 
 		t.Fatal(err)
 	}
 	return fmt.Sprintf("data: {files: [%q]}", path)
+}
+
+func TestCommunitiesTooSparseForTheEmbedding(t *testing.T) {
+	const cliques, size = 12, 4
+	var edges [][]any
+	for first := 0; first < cliques*size; first += size {
+		edges = append(edges, []any{first, (first + size + 1) % (cliques * size)})
+		for i := range size {
+			for j := range i {
+				edges = append(edges, []any{first + i, first + j})
+			}
+		}
+	}
+	ring := writeEdges(t, "ring.edges", len(edges), func() (edge []any) {
+		edge, edges = edges[0], edges[1:]
+		return edge
+	})
+	if r := run(t, 1, ring, "hierarchy: {}"); r.Communities != cliques || r.Motifs != 1 {
+		t.Errorf("on a ring of %d cliques: %s", cliques, r.Answer)
+	}
+	if r := run(t, 1, ring, "hierarchy: {fallback: []}"); r.Communities != 1 {
+		t.Errorf("without the fallback: %s", r.Answer)
+	}
 }
 
 func TestFactionsOfASignedNetwork(t *testing.T) {

@@ -31,9 +31,12 @@ type division struct {
 // Where the steps choose k, their count may be that of another level. Too many
 // communities are joined again. Too few is what a gap between large and small
 // communities gives, so when more eigenvalues than k clear the noise, the steps
-// run again for that many, or the crowded steps do if the embedding saw no end of
-// them. The second answer stands if it has more communities, and their links are
-// all of one level. The crowded steps need only find more, if k lay at no clear gap.
+// run again for that many. The second answer stands if it has more communities, and
+// their links are all of one level.
+//
+// The fallback gives that answer if the embedding saw no end of such eigenvalues, or saw
+// no split of the whole network, as in one that is small or very sparse. It need only
+// find more communities, unless k lay at a clear gap.
 func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, start pipeline.State, seed uint64) (first division, err error) {
 	first.steps = steps
 	if first.State, err = s.runner.Chain(ctx, steps, start, seed); err != nil {
@@ -44,11 +47,13 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	}
 	found, values := p.count(), screeOf(first.Steps)
 	p.coarsen()
-	second, crowded := division{steps: steps}, values.capped && len(s.Crowded) > 0
+	blind := p.level == 0 && found <= 1
+	second, fallsBack := division{steps: steps}, (values.capped || blind) && len(s.Fallback) > 0
 	switch most := values.aboveNoise(); {
-	case crowded:
-		// The embedding's advice to look at more no longer holds.
-		second.steps, values.step.Notes = s.Crowded, nil
+	case fallsBack:
+		if second.steps = s.Fallback; values.capped {
+			values.step.Notes = nil // The embedding's advice to look at more no longer holds.
+		}
 	case found <= 1 || most <= found || most > p.Nodes:
 		return first, nil
 	default:
@@ -60,7 +65,7 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	finer := *p
 	finer.take(second.Labels)
 	finer.coarsen()
-	if finer.count() > p.count() && (finer.blocks.level() || crowded && !values.fallsAfter(found)) {
+	if finer.count() > p.count() && (finer.blocks.level() || fallsBack && (blind || !values.fallsAfter(found))) {
 		p.labels, p.blocks = finer.labels, finer.blocks
 		return second, nil
 	}

@@ -21,7 +21,7 @@ type Hierarchy struct {
 	MinSize     int    `key:"min_size" min:"2" help:"a community with fewer nodes is not split again"`
 	Depth       int    `key:"depth" min:"0" help:"most levels to find; no limit when left out"`
 	Below       []Step `key:"below" help:"the steps that split the levels below the top; the pipeline when left out"`
-	Crowded     []Step `key:"crowded" help:"the steps that split a level with more eigenvalues above the noise than its embedding looks at"`
+	Fallback    []Step `key:"fallback" help:"the steps that split a level where the embedding sees no end of eigenvalues above the noise, or at the top sees no split"`
 	Structure   []Step `key:"structure" help:"the steps whose choice of k = 1 says that a community has no structure"`
 	Embed       Step   `key:"embed" help:"the embedding of each community"`
 	Compare     Step   `key:"compare" help:"the dissimilarity between communities"`
@@ -50,18 +50,18 @@ func (c *checker) hierarchy(m *Manifest) {
 	h := m.Hierarchy
 	h.MinSize, h.MaxCompared = cmp.Or(h.MinSize, defaultMinSize), cmp.Or(h.MaxCompared, defaultMaxCompared)
 	if m.Pipeline == nil {
-		if m.Pipeline = HierarchyPipeline(m.Data); h.Crowded == nil {
-			h.Crowded = DefaultPipeline()
+		if m.Pipeline = HierarchyPipeline(m.Data); h.Fallback == nil {
+			h.Fallback = DefaultPipeline()
 		}
 	}
 	given := m.Data.Init != ""
 	if m.Pipeline = c.splitter(m.Pipeline, given, c.root.near("pipeline")); given && h.Below == nil {
-		if h.Below = HierarchyPipeline(m.Data); h.Crowded == nil {
-			h.Crowded = DefaultPipeline()
+		if h.Below = HierarchyPipeline(m.Data); h.Fallback == nil {
+			h.Fallback = DefaultPipeline()
 		}
 	}
-	if len(h.Crowded) > 0 {
-		h.Crowded = c.splitter(h.Crowded, false, c.root.near("hierarchy", "crowded"))
+	if len(h.Fallback) > 0 {
+		h.Fallback = c.splitter(h.Fallback, false, c.root.near("hierarchy", "fallback"))
 	}
 	if h.Below != nil {
 		h.Below = c.splitter(h.Below, false, c.root.near("hierarchy", "below"))
