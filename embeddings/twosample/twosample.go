@@ -10,7 +10,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"math"
 
 	"github.com/coterie/coterie/embeddings/align"
 	"github.com/coterie/coterie/framework/network"
@@ -18,8 +18,6 @@ import (
 )
 
 const (
-	// mostAligned is the widest frame that is aligned. The search for a wider one takes seconds.
-	mostAligned = 20
 	// Beyond manyPairs nothing is resampled, and the alignment of fewer than fewPoints ends
 	// once chance explains what is left. More points could tell that map from the best.
 	manyPairs, fewPoints = 120, 200
@@ -49,18 +47,35 @@ type Unmatched struct {
 	// pairs of them. Beyond it, time is linear in the points. It defaults to 5,000.
 	ExactUpTo int
 
-	// crowd says that there are more than manyPairs.
-	crowd bool
+	pairs int
+}
+
+func (t Unmatched) crowd() bool { return t.pairs > manyPairs }
+
+// mostAligned is the widest frame that is aligned for a pair whose smaller network has so many nodes. A search
+// costs about the fifth power of the width, and all of them together may take some seconds for every hundred nodes.
+func (t Unmatched) mostAligned(nodes int) int {
+	return max(6, min(20, int(46*math.Pow(float64(nodes)/100/float64(t.pairs), 0.2))))
 }
 
 // Compare tests every pair of samples.
 func (t Unmatched) Compare(ctx context.Context, samples []Sample) (*Result, error) {
-	t.crowd = len(samples)*(len(samples)-1)/2 > manyPairs
+	t.pairs = len(samples) * (len(samples) - 1) / 2
 	r, err := t.comparePairs(ctx, samples, 999, manyPairs, t.judge)
-	if err == nil && slices.Max(r.Dims) > mostAligned {
-		r.Notes = append(r.Notes, fmt.Sprintf("In more than %d dimensions only the points' lengths are compared, which misses many differences.", mostAligned))
+	if err != nil {
+		return nil, err
 	}
-	return r, err
+	unaligned := 0
+	for at, dim := range r.Dims {
+		if i, j := at/r.Count, at%r.Count; i < j && dim > t.mostAligned(min(samples[i].Points.Rows, samples[j].Points.Rows)) {
+			unaligned++
+		}
+	}
+	if unaligned > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("In %d of %d pairs there are too many dimensions to align, so only the points' lengths "+
+			"are compared, which misses many differences.", unaligned, t.pairs))
+	}
+	return r, nil
 }
 
 func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (verdict, error) {
@@ -73,15 +88,15 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 		return f.points(pair, side, rows, !t.Uncorrected)
 	}
 	x, y := take(0), take(1)
-	aligned, h := f, f.haze(pair)
-	if len(f) > mostAligned {
+	aligned, h, nodes := f, f.haze(pair), min(pair[0].rows(), pair[1].rows())
+	if len(f) > t.mostAligned(nodes) {
 		aligned, h.noises, x, y = nil, nil, f.lengths(x), f.lengths(y)
 		// Where a column rests on few nodes, they share its error. The factor comes from simulation.
-		h.swayed *= 1 + 30*float64(len(f))/float64(min(pair[0].rows(), pair[1].rows()))
+		h.swayed *= 1 + 30*float64(len(f))/float64(nodes)
 	}
 	seed := pairSeed(pair)
 	typical := typicalDistance(x, y)
-	hasty := t.crowd && min(x.Rows, y.Rows) < fewPoints
+	hasty := t.crowd() && min(x.Rows, y.Rows) < fewPoints
 	turn := align.Aligner{Method: t.Align, Bandwidth: typical / 2, Hasty: hasty}.Align(ctx, x, y, parallel.Stream(seed, "align", 0))
 	y = turn.Apply(y)
 
@@ -98,7 +113,7 @@ type alignedPair struct {
 
 // sketched is the most points of a pair that place its landmarks.
 func (t Unmatched) sketched() int {
-	if t.crowd {
+	if t.crowd() {
 		return 2000
 	}
 	return 20000
@@ -117,7 +132,7 @@ func (t Unmatched) measure(ctx context.Context, p alignedPair, bandwidth float64
 		v.statistic = k.within(cx) + k.within(cy) - 2*between
 		v.p = v.null.tail(v.statistic)
 	}
-	if !t.crowd || v.p < unremarkable {
+	if !t.crowd() || v.p < unremarkable {
 		b := newBasis(k, x, y, bandwidth, t.sketched())
 		all := b.batch(ctx, cx, cy, !exact || resamples != NoPValues)
 		if !exact {

@@ -166,7 +166,7 @@ func TestRewiredRingsInManyDimensionsAreAlike(t *testing.T) {
 		return embedded(network.Graph(nodes, ends, nil).Canonical(), 48)
 	}
 	for seed := range uint64(8) {
-		if r := compared(Unmatched{}, ring(2*seed), ring(2*seed+1)); r.PValues[1] <= 0.05 || r.Dims[1] <= mostAligned {
+		if r := compared(Unmatched{}, ring(2*seed), ring(2*seed+1)); r.PValues[1] <= 0.05 || r.Dims[1] <= 20 {
 			t.Errorf("seed %d: p = %v in %d dimensions", seed, r.PValues[1], r.Dims[1])
 		}
 	}

@@ -34,24 +34,28 @@ func (s *search) splitFamily(ctx context.Context, family []*part, onlyChild bool
 	}
 	slices.SortStableFunc(open, func(a, b *part) int { return cmp.Compare(b.Nodes, a.Nodes) })
 	var first division
-	wanted := 0
-	for _, p := range open {
-		switch err = s.share(p); {
-		case err != nil:
-		case wanted == 0:
-			first, err = s.splitFirst(ctx, p)
-			if err == nil {
+	wanted, rest := 0, open
+	for ; wanted == 0 && len(rest) > 0; rest = rest[1:] {
+		if err := s.attempt(rest[0], func(p *part) (err error) {
+			if first, err = s.splitFirst(ctx, p); err == nil {
 				wanted = max(1, p.count())
 			}
-		case wanted > 1:
-			err = s.splitLike(ctx, p, first.steps, len(first.Labels.Sizes()), wanted)
+			return err
+		}); err != nil {
+			return nil, err
 		}
+	}
+	if wanted > 1 {
+		found := len(first.Labels.Sizes())
+		if err := s.each(ctx, rest, func(s *search, ctx context.Context, p *part) error {
+			return s.attempt(p, func(p *part) error { return s.splitLike(ctx, p, first.steps, found, wanted) })
+		}); err != nil {
+			return nil, err
+		}
+	}
+	for _, p := range open {
 		switch {
-		case network.Refused(err):
-			s.note("Community %s was not split: %v.", p.Path, err)
-			p.Stop, p.labels = result.Refused, nil
-		case err != nil:
-			return nil, p.blame(err)
+		case p.Stop == result.Refused:
 		case p.count() <= 1:
 			p.Stop, p.labels = result.NoStructure, nil
 		case p.count() == wanted && (len(alike) == 0 || p.aligned):
@@ -62,6 +66,21 @@ func (s *search) splitFamily(ctx context.Context, family []*part, onlyChild bool
 		return alike, nil
 	}
 	return alike, s.pool(ctx, alike)
+}
+
+// attempt tries to split a part. A refusal leaves it whole, and is no error.
+func (s *search) attempt(p *part, split func(*part) error) error {
+	err := s.share(p)
+	if err == nil {
+		err = split(p)
+	}
+	if network.Refused(err) {
+		s.note(p, "Community %s was not split: %v.", p.Path, err)
+		p.Stop, p.labels = result.Refused, nil
+	} else if err != nil {
+		return p.blame(err)
+	}
+	return nil
 }
 
 // splitFirst lets the pipeline choose.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
@@ -23,13 +24,16 @@ type search struct {
 	runner *pipeline.Runner
 	seed   uint64
 	// below splits the levels under the top, towards a goal with this sign.
-	below []manifest.Step
-	sign  int
-	// paths numbers the subgraphs, and deepest has the number of each node's lowest one.
-	paths   []string
-	deepest network.Labels
-	result  *result.Result
-	noted   map[string]bool
+	below  []manifest.Step
+	sign   int
+	result *result.Result
+	*findings
+}
+
+// on is the same search through another runner.
+func (s search) on(runner *pipeline.Runner) *search {
+	s.runner = runner
+	return &s
 }
 
 // A part is a subgraph that the recursion has reached.
@@ -59,8 +63,7 @@ type part struct {
 func Run(ctx context.Context, runner *pipeline.Runner, m *manifest.Manifest, data *pipeline.Dataset, r *result.Result) error {
 	whole := data.Network
 	s := &search{
-		Hierarchy: m.Hierarchy, runner: runner, seed: m.Seed, below: m.Hierarchy.Below, result: r, noted: map[string]bool{},
-		deepest: slices.Repeat(network.Labels{network.Unassigned}, whole.Nodes),
+		Hierarchy: m.Hierarchy, runner: runner, seed: m.Seed, below: m.Hierarchy.Below, result: r, findings: newFindings(whole.Nodes),
 	}
 	if s.below == nil {
 		s.below = m.Pipeline
@@ -86,7 +89,7 @@ func (s *search) splitTop(ctx context.Context, root *part, m *manifest.Manifest,
 		return err
 	}
 	if s.sign = start.Goal.Sign; start.Goal.K == 0 && !fixesK(m.Pipeline) && root.takeComponents() {
-		s.note("The network falls into %s, so those make the top level.", result.Count(root.count(), "connected component"))
+		s.note(root, "The network falls into %s, so those make the top level.", result.Count(root.count(), "connected component"))
 		return nil
 	}
 	state, err := s.split(ctx, root, m.Pipeline, start, s.seed)
@@ -98,7 +101,7 @@ func (s *search) splitTop(ctx context.Context, root *part, m *manifest.Manifest,
 		s.result.Dim = state.Points.Dim
 	}
 	if found := len(state.Labels.Sizes()); found > root.count() && root.count() > 1 {
-		s.note("The pipeline's %d communities fall into %d groups with far fewer edges between them, so those make the top level.", found, root.count())
+		s.note(root, "The pipeline's %d communities fall into %d groups with far fewer edges between them, so those make the top level.", found, root.count())
 	}
 	return nil
 }
@@ -123,31 +126,53 @@ func (s *search) descend(ctx context.Context, p *part) error {
 			families[child.Motif] = append(families[child.Motif], child)
 		}
 	}
-	for number, family := range families {
-		if err := ctx.Err(); err != nil {
-			return err
+	var done atomic.Int64
+	return s.runner.Spread(ctx, sizesOf(families...), func(ctx context.Context, runner *pipeline.Runner, number int) error {
+		s.runner.Progress("hierarchy", fmt.Sprint("level ", p.level+2), int(done.Add(1)-1), len(families))
+		return s.on(runner).descendFamily(ctx, p, families[number], number)
+	})
+}
+
+// descendFamily splits the children of p that have a motif of this number, or one that has none, and then all below them.
+func (s *search) descendFamily(ctx context.Context, p *part, family []*part, number int) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	alike, err := s.splitFamily(ctx, family, len(p.Children) == 1)
+	if err != nil {
+		return err
+	}
+	if number < len(p.Motifs) {
+		p.estimate(&p.Motifs[number], alike)
+	}
+	for _, child := range family {
+		if p.level == 0 {
+			child.keepPoints(len(p.Compared), parallel.Stream(s.seedOf(child), "points", 0))
 		}
-		s.runner.Progress("hierarchy", fmt.Sprint("level ", p.level+2), number, len(families))
-		alike, err := s.splitFamily(ctx, family, len(children) == 1)
-		if err != nil {
-			return err
-		}
-		if number < len(p.Motifs) {
-			p.estimate(&p.Motifs[number], alike)
-		}
-		for _, child := range family {
-			if p.level == 0 {
-				child.keepPoints(len(p.Compared), parallel.Stream(s.seedOf(child), "points", 0))
-			}
-			if child.points = nil; child.labels != nil {
-				if err := s.descend(ctx, child); err != nil {
-					return err
-				}
-			}
+		if child.points = nil; child.labels == nil {
 			child.drop()
 		}
 	}
-	return nil
+	split := slices.DeleteFunc(slices.Clone(family), func(child *part) bool { return child.labels == nil })
+	return s.each(ctx, split, (*search).descend)
+}
+
+// each works on some parts, side by side where that is faster.
+func (s *search) each(ctx context.Context, parts []*part, work func(*search, context.Context, *part) error) error {
+	return s.runner.Spread(ctx, sizesOf(slices.Collect(slices.Chunk(parts, 1))...), func(ctx context.Context, runner *pipeline.Runner, i int) error {
+		return work(s.on(runner), ctx, parts[i])
+	})
+}
+
+// sizesOf counts the members of the edges in each group of parts.
+func sizesOf(groups ...[]*part) []int {
+	sizes := make([]int, len(groups))
+	for i, group := range groups {
+		for _, p := range group {
+			sizes[i] += p.network.Incidences()
+		}
+	}
+	return sizes
 }
 
 // children cuts p along its labels, and lets go of its network.
@@ -164,9 +189,8 @@ func (s *search) children(p *part) []*part {
 			if p.level > 0 {
 				members[c][i] = p.members[node]
 			}
-			s.deepest[members[c][i]] = int32(len(s.paths))
 		}
-		s.paths = append(s.paths, path)
+		s.place(members[c], path)
 		children[c] = &part{
 			Subgraph: &result.Subgraph{Path: path, Nodes: n.Nodes, Edges: n.Edges(), Motif: result.NoMotif},
 			level:    p.level + 1, network: n, tempers: p.tempers, members: members[c],
@@ -196,14 +220,6 @@ func (p *part) drop() {
 // seedOf depends on the part's path alone, so a change elsewhere in the tree leaves it be.
 func (s *search) seedOf(p *part) uint64 { return parallel.Derive(s.seed, "subgraph "+p.Path, 0) }
 
-// note tells the user something, once for each kind of thing.
-func (s *search) note(format string, args ...any) {
-	if !s.noted[format] {
-		s.noted[format] = true
-		s.result.Notes = append(s.result.Notes, fmt.Sprintf(format, args...))
-	}
-}
-
 // describe writes the finished tree into the result.
 func (s *search) describe(root *result.Subgraph) {
 	r := s.result
@@ -223,5 +239,5 @@ func (s *search) describe(root *result.Subgraph) {
 			motifs[node] = int32(root.Children[community].Motif)
 		}
 	}
-	r.Columns = []formats.Column{{Name: "path", Labels: s.deepest, Classes: s.paths}, {Name: "motif", Labels: motifs}}
+	r.Columns, r.Notes = []formats.Column{s.pathColumn(root), {Name: "motif", Labels: motifs}}, append(r.Notes, s.sentences()...)
 }

@@ -279,17 +279,24 @@ func TestHypergraphHasMotifs(t *testing.T) {
 
 func TestSameTreeAtAnyThreadCount(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	var trees []string
-	for _, threads := range []int{1, 3} {
-		runtime.GOMAXPROCS(threads)
-		text, err := json.Marshal(run(t, 4, nested(distinct), defaults).Tree)
-		if err != nil {
-			t.Fatal(err)
+	// The many small communities of the second are split side by side.
+	for model, settings := range map[string]string{
+		nested(distinct): defaults,
+		hierarchytest.Model("sbm", "n: 9000, k: 150, degree: 16, mixing: 0.1"): "hierarchy: {min_size: 30, max_compared: 4, structure: [], below: [{use: louvain}]}",
+	} {
+		var answers []string
+		for _, threads := range []int{1, 3} {
+			runtime.GOMAXPROCS(threads)
+			r := run(t, 4, model, settings)
+			text, err := json.Marshal([]any{r.Tree, r.Columns, r.Notes})
+			if err != nil || r.Levels < 2 {
+				t.Fatal(err, r.Answer)
+			}
+			answers = append(answers, string(text))
 		}
-		trees = append(trees, string(text))
-	}
-	if trees[0] != trees[1] {
-		t.Error("the trees differ")
+		if answers[0] != answers[1] {
+			t.Errorf("%s: the answers differ", model)
+		}
 	}
 }
 

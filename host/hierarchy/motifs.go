@@ -72,7 +72,7 @@ func (s *search) comparable(p *part, children []*part) []int {
 		}
 	}
 	if len(places) > s.MaxCompared {
-		s.note("Only the %d largest of the %d communities of %s were compared, and the rest have no motif; raise hierarchy.max_compared for more.",
+		s.note(p, "Only the %d largest of the %d communities of %s were compared, and the rest have no motif; raise hierarchy.max_compared for more.",
 			s.MaxCompared, len(places), p.name())
 		slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(children[b].Nodes, children[a].Nodes) })
 		places = slices.Sorted(slices.Values(places[:s.MaxCompared]))
@@ -92,7 +92,7 @@ func (s *search) compare(ctx context.Context, p *part, children []*part) (*netwo
 	if p.tempers {
 		var note string
 		if networks, note = pipeline.TemperAlike(networks); note != "" {
-			s.note("To compare the communities of %s: %s", p.name(), note)
+			s.note(p, "To compare the communities of %s: %s", p.name(), note)
 		}
 	}
 	samples, _, err := s.runner.EmbedAll(ctx, s.Embed, networks, s.seedOf(p))

@@ -24,7 +24,7 @@ type Runner struct {
 	Deadline time.Time
 	// TrueCount is the value of "k: truth", or 0 when there is no truth.
 	TrueCount int
-	// Observe hears each step's events, and an empty one as it starts. It may be nil.
+	// Observe hears each step's events, and an empty one as it starts. It may be nil, and must be safe for concurrent use.
 	Observe func(step string, event framework.Event)
 
 	mutex sync.Mutex
@@ -75,7 +75,7 @@ func (r *Runner) Call(ctx context.Context, step manifest.Step, request *framewor
 		}
 		r.tell(step.Use, event)
 	})
-	r.account(entry, usage)
+	r.account(usage, map[string]manifest.Pin{entry.Name: {Version: entry.Version, Plugin: entry.Plugin, Digest: entry.Digest}})
 	if err != nil {
 		return nil, record, err
 	}
@@ -83,7 +83,7 @@ func (r *Runner) Call(ctx context.Context, step manifest.Step, request *framewor
 	return response, record, nil
 }
 
-func (r *Runner) account(entry launch.Entry, usage launch.Usage) {
+func (r *Runner) account(usage launch.Usage, used map[string]manifest.Pin) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.usage.Wall += usage.Wall
@@ -92,7 +92,7 @@ func (r *Runner) account(entry launch.Entry, usage launch.Usage) {
 	if r.used == nil {
 		r.used = map[string]manifest.Pin{}
 	}
-	r.used[entry.Name] = manifest.Pin{Version: entry.Version, Plugin: entry.Plugin, Digest: entry.Digest}
+	maps.Copy(r.used, used)
 }
 
 // prepare moves the role's parameters into the request's own fields.

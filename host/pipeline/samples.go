@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
@@ -16,29 +17,40 @@ import (
 // It gives one record for each network.
 func (r *Runner) EmbedAll(ctx context.Context, step manifest.Step, networks []*network.Network, seed uint64) ([]framework.Sample, []result.Step, error) {
 	samples, records := make([]framework.Sample, len(networks)), make([]result.Step, len(networks))
-	embed := func(i int, step manifest.Step) error {
-		response, record, err := r.Call(ctx, step, &framework.Request{Seed: parallel.Derive(seed, "embed", i), Network: networks[i]})
-		if err == nil {
-			samples[i], records[i] = framework.Sample{Network: networks[i], Points: response.Points}, record
+	// embed takes the networks at these places, each with its own step.
+	embed := func(places []int, stepFor func(i int) manifest.Step) error {
+		sizes := make([]int, len(places))
+		for at, i := range places {
+			sizes[at] = networks[i].Incidences()
 		}
-		return err
+		return r.Spread(ctx, sizes, func(ctx context.Context, r *Runner, at int) error {
+			i := places[at]
+			response, record, err := r.Call(ctx, stepFor(i), &framework.Request{Seed: parallel.Derive(seed, "embed", i), Network: networks[i]})
+			if err == nil {
+				samples[i], records[i] = framework.Sample{Network: networks[i], Points: response.Points}, record
+			}
+			return err
+		})
+	}
+	places := make([]int, len(networks))
+	for i := range places {
+		places[i] = i
+	}
+	if err := embed(places, func(int) manifest.Step { return step }); err != nil {
+		return nil, nil, err
 	}
 	dim := 0
-	for i := range networks {
-		if err := embed(i, step); err != nil {
-			return nil, nil, err
-		}
-		if samples[i].Points.Halves != samples[0].Points.Halves {
+	for _, sample := range samples {
+		if sample.Points.Halves != samples[0].Points.Halves {
 			return nil, nil, network.Refuse("some of the networks are directed and some are not; read them all with --directed or --undirected")
 		}
-		dim = max(dim, samples[i].Points.Width())
+		dim = max(dim, sample.Points.Width())
+	}
+	narrower := slices.DeleteFunc(places, func(i int) bool { return samples[i].Points.Width() == dim || step.With["dim"] != framework.AutoWord })
+	if err := embed(narrower, func(i int) manifest.Step { return step.Set("dim", min(dim, networks[i].Nodes)) }); err != nil {
+		return nil, nil, fmt.Errorf("at the common dimension %d: %w", dim, err)
 	}
 	for i := range samples {
-		if samples[i].Points.Width() < dim && step.With["dim"] == framework.AutoWord {
-			if err := embed(i, step.Set("dim", min(dim, networks[i].Nodes))); err != nil {
-				return nil, nil, fmt.Errorf("at the common dimension %d: %w", dim, err)
-			}
-		}
 		samples[i].Points = padded(samples[i].Points, dim)
 	}
 	return samples, records, nil
