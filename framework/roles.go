@@ -156,8 +156,8 @@ func NewDissimilarity[P any](name, help string, compare func(context.Context, Di
 func declare[P any](name string, role Role, help string, run func(context.Context, *Request, Call, P, *Response) error) Component {
 	fields, fault := fieldsOf[P]()
 	return Component{
-		Description: Description{Name: name, Role: role, Version: "1", Help: help, Params: fields.params()},
-		fault:       fault,
+		Name: name, Role: role, Version: "1", Help: help, Params: fields.params(),
+		fault: fault,
 		run: func(ctx context.Context, r *Request, call Call, out *Response) error {
 			var p P
 			if err := fields.fill(&p, r.Params); err != nil {

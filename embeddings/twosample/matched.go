@@ -9,7 +9,6 @@ import (
 
 	"github.com/coterie/coterie/embeddings/align"
 	"github.com/coterie/coterie/embeddings/ase"
-	"github.com/coterie/coterie/embeddings/dimension"
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 	"github.com/coterie/coterie/solvers/linalg"
@@ -131,7 +130,7 @@ func exchangeTest(ctx context.Context, pair [2]*sample, dim, resamples int) (flo
 
 // embed needs only a rough answer: the test is exact for any one way of embedding.
 func embed(ctx context.Context, n *network.Network, dim int, halves bool, seed uint64) (*network.Points, error) {
-	method := ase.ASE{Choice: dimension.Choice{Dim: dim, Residual: 1e-3, Seed: seed}}
+	method := ase.ASE{Dim: dim, Residual: 1e-3, Seed: seed}
 	var embedding *ase.Embedding
 	var err error
 	if halves {

@@ -133,7 +133,7 @@ func TestUnequalSizesNeedTheCorrection(t *testing.T) {
 func TestOppositeBlocksDifferAtAnyDimension(t *testing.T) {
 	for dim := 2; dim <= 5; dim++ {
 		x, y := sampleOf(assortative, dim, 1), sampleOf(disassortative, dim, 2)
-		for _, test := range []comparer{Unmatched{}, Unmatched{Statistic: Energy, Align: align.Median}, Unmatched{Options: Options{Dim: dim}}} {
+		for _, test := range []comparer{Unmatched{}, Unmatched{Statistic: Energy, Align: align.Median}, Unmatched{Dim: dim}} {
 			if r := compared(test, x, y); r.PValues[1] > .001 || r.S[1] < r.Critical[1] || r.Effects[1] < .02 {
 				t.Errorf("dimension %d, %+v: p %v, S %v, critical %v, effect %v", dim, test, r.PValues[1], r.S[1], r.Critical[1], r.Effects[1])
 			}
@@ -149,7 +149,7 @@ func TestPairsLeaveOutColumnsInTheNoise(t *testing.T) {
 	if dims := compared(Unmatched{}, samples...).Dims[:4]; !slices.Equal(dims, []int{0, 2, 2, 3}) {
 		t.Errorf("the first network was compared in dimensions %v", dims)
 	}
-	if dim := compared(Unmatched{Options: Options{Dim: 5}}, samples[:2]...).Dims[1]; dim != 5 {
+	if dim := compared(Unmatched{Dim: 5}, samples[:2]...).Dims[1]; dim != 5 {
 		t.Errorf("told 5 dimensions, the pair took %d", dim)
 	}
 }
@@ -199,7 +199,7 @@ func TestThereAreAlwaysEnoughResamplesToReject(t *testing.T) {
 		for seed := range uint64(count - 1) {
 			samples = append(samples, sampleOf(assortative.Sized(120), 2, seed))
 		}
-		r := compared(Unmatched{Options: Options{Resamples: 3}}, samples...)
+		r := compared(Unmatched{Resamples: 3}, samples...)
 		if len(r.Notes) != 1 || !strings.Contains(r.Notes[0], "esampl") {
 			t.Errorf("%d networks: notes %q", count, r.Notes)
 		}
@@ -209,14 +209,14 @@ func TestThereAreAlwaysEnoughResamplesToReject(t *testing.T) {
 			}
 		}
 	}
-	r := compared(Unmatched{Options: Options{Resamples: NoPValues}}, sampleOf(assortative, 2, 1), sampleOf(assortative, 2, 2))
+	r := compared(Unmatched{Resamples: NoPValues}, sampleOf(assortative, 2, 1), sampleOf(assortative, 2, 2))
 	if r.PValues != nil || r.Adjusted != nil || r.Critical[1] <= 0 {
 		t.Errorf("without resamples: %+v", r)
 	}
 }
 
 func TestHolmAdjustment(t *testing.T) {
-	r := Result{Dissimilarities: network.Dissimilarities{Count: 3, PValues: []float64{1, .04, .01, .04, 1, .03, .01, .03, 1}, Adjusted: make([]float64, 9)}}
+	r := Result{Count: 3, PValues: []float64{1, .04, .01, .04, 1, .03, .01, .03, 1}, Adjusted: make([]float64, 9)}
 	r.adjust([][2]int{{0, 1}, {0, 2}, {1, 2}})
 	if want := []float64{0, .06, .03, .06, 0, .06, .03, .06, 0}; !floats.EqualApprox(r.Adjusted, want, 1e-12) {
 		t.Errorf("got %v, want %v", r.Adjusted, want)
@@ -285,7 +285,7 @@ func TestOddNetworksGiveFiniteAnswersAndEqualThemselves(t *testing.T) {
 			}
 		}
 	}
-	for _, test := range []comparer{Unmatched{}, Unmatched{Statistic: Energy, Options: Options{Dim: 2}}} {
+	for _, test := range []comparer{Unmatched{}, Unmatched{Statistic: Energy, Dim: 2}} {
 		if r := compared(test, samples...); floats.Min(r.Critical) <= 0 || floats.Min(r.S) < 0 || floats.Max(r.Effects) > 1 {
 			t.Errorf("got %+v", r)
 		}
@@ -309,7 +309,7 @@ func TestRefusalsAndCancellation(t *testing.T) {
 		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
-	test := Unmatched{Options: Options{Progress: func(int, int) { cancel() }}}
+	test := Unmatched{Progress: func(int, int) { cancel() }}
 	if _, err := test.Compare(ctx, []Sample{x, x, x}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want a cancellation", err)
 	}

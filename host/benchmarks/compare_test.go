@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/coterie/coterie/embeddings/ase"
-	"github.com/coterie/coterie/embeddings/dimension"
 	"github.com/coterie/coterie/embeddings/twosample"
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/host/formats"
@@ -109,7 +108,7 @@ func BenchmarkCompareLevelInCohorts(b *testing.B) {
 		networks int
 		matched  bool
 	}{
-		{"procrustes", twosample.Matched{Options: twosample.Options{Resamples: 39}}.Compare, 2, true},
+		{"procrustes", twosample.Matched{Resamples: 39}.Compare, 2, true},
 		{"procrustes-limit", twosample.Matched{}.Compare, 8, true},
 		{"mmd-limit", twosample.Unmatched{}.Compare, 20, false},
 	} {
@@ -142,7 +141,7 @@ func embeddedSample(b *testing.B, model sbmtest.Model, seed int) twosample.Sampl
 	if err != nil {
 		b.Fatal(err)
 	}
-	embedding, err := ase.ASE{Choice: dimension.Choice{Dim: len(model.Blocks)}}.Embed(b.Context(), n, linalg.FromNetwork(n))
+	embedding, err := ase.ASE{Dim: len(model.Blocks)}.Embed(b.Context(), n, linalg.FromNetwork(n))
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -111,7 +111,7 @@ func (e *edgeCensus) add(more edgeCensus) {
 func censusOf(d *formats.Data) *census {
 	n := d.Network
 	c := &census{
-		Format: d.Sources[0].Format, Nodes: n.Nodes, Layers: len(n.Layers), edgeCensus: edgeCensus{Sizes: map[int]int{}},
+		Format: d.Sources[0].Format, Nodes: n.Nodes, Layers: len(n.Layers), Sizes: map[int]int{},
 		Changes: d.Changes, Attributes: d.Attributes(), Files: d.Sources, Notes: d.Notes,
 	}
 	for i := range n.Layers {

@@ -72,7 +72,7 @@ func readBinary(in *input) (*piece, error) {
 	if nodes < 0 || nodes > network.MaxNodes || layers < 1 || first < 0 || first > smallLimit || first+nodes > network.MaxNodes {
 		return nil, fmt.Errorf("the header claims %d nodes, counted from %d, and %d layers", nodes, first, layers)
 	}
-	p := &piece{Source: Source{Format: "coterie"}}
+	p := &piece{Format: "coterie"}
 	var names []string
 	if nameBytes != 0 {
 		names = a.names(nodes, nameBytes)

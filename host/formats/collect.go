@@ -55,7 +55,7 @@ func (c *collector) commit(b *batch, share float64) error {
 
 // piece is the network of a table whose cells are names.
 func (c *collector) piece() *piece {
-	p := &piece{Source: Source{Format: c.format}, layers: c.set.layers()}
+	p := &piece{Format: c.format, layers: c.set.layers()}
 	codes := [][]int32{c.isolated}
 	for _, l := range p.layers {
 		codes = append(codes, l.Members)

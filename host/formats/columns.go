@@ -34,7 +34,7 @@ func (c *collector) readColumns(table columnar, from row) (done bool) {
 	if c.format != "edges" || c.rest != none || c.layer != none || c.kind != none || from.line != line || rows == 0 {
 		return false
 	}
-	p := &pairColumns{layout: c.layout, Layer: network.Layer{Size: 2, Members: parallel.Make[int32](2 * rows)}}
+	p := &pairColumns{layout: c.layout, Size: 2, Members: parallel.Make[int32](2 * rows)}
 	if c.weight != none {
 		p.Weights = parallel.Make[float64](rows)
 	}

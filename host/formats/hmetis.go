@@ -23,7 +23,7 @@ func readHMetis(in *input) (*piece, error) {
 		return nil, faultAt(header, "an hMETIS file starts with the numbers of hyperedges and nodes, and perhaps 1, 10 or 11")
 	}
 	weighted, rows := code[len(code)-1] == '1', edges
-	p := &piece{Source: Source{Format: "hmetis"}}
+	p := &piece{Format: "hmetis"}
 	if among("10 11", code) {
 		rows += nodes
 		p.note("the weights of the nodes were left out")

@@ -75,7 +75,7 @@ func readGset(in *input) (*piece, error) {
 		}
 		return nil, err
 	}
-	p := &piece{Source: Source{Format: "gset"}, layers: []network.Layer{layer}}
+	p := &piece{Format: "gset", layers: []network.Layer{layer}}
 	return p, p.number(header[0], 1)
 }
 
@@ -99,7 +99,7 @@ func readMarket(in *input) (*piece, error) {
 	if !ok || symmetry == "symmetric" && size[0] != size[1] {
 		return nil, faultAt(t.from(0).line, "the size of the matrix is missing or malformed")
 	}
-	p := &piece{Source: Source{Format: "mtx", Details: []string{storage, field}}, layers: make([]network.Layer, 1)}
+	p := &piece{Format: "mtx", Details: []string{storage, field}, layers: make([]network.Layer, 1)}
 	var err error
 	if sparse {
 		p.layers[0], err = in.readNumbered(t, 3-int(flag(field == "pattern")), max(size[0], size[1]), size[2])

@@ -174,7 +174,7 @@ func (t *table) readMatrix(m matrixShape) (*piece, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &piece{Source: Source{Format: "matrix", Details: t.describe()}, layers: []network.Layer{all.layer()}}
+	p := &piece{Format: "matrix", Details: t.describe(), layers: []network.Layer{all.layer()}}
 	if t.format == "incidence-matrix" {
 		return p, errors.Join(p.nameMatrix(all.names, nil, int(all.rows)), p.fromIncidences(int64(m.columns)))
 	}

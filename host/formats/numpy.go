@@ -197,7 +197,7 @@ func (a *ndarray) read(in *input, format string) (*piece, error) {
 		return nil, fmt.Errorf("the stack has more than the limit of %d matrices", maxStack)
 	}
 	a.toRowMajor()
-	p := &piece{Source: Source{Format: format}}
+	p := &piece{Format: format}
 	for i := range layers {
 		l := a.entries(i*int(rows), int(rows), int(columns))
 		if at := network.FirstNotFinite(l.Weights); at >= 0 {

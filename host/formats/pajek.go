@@ -34,7 +34,7 @@ func readPajek(in *input) (*piece, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &pajekReader{piece: piece{Source: Source{Format: "pajek"}}, scanner: s, nodes: none, labels: map[int32]string{}}
+	r := &pajekReader{Format: "pajek", scanner: s, nodes: none, labels: map[int32]string{}}
 	for err == nil && s.next() {
 		if bytes.HasPrefix(s.cells[0], []byte("*")) {
 			err = r.startSection()

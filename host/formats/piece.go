@@ -63,7 +63,7 @@ type edgeList struct {
 }
 
 func (l *edgeList) reset() {
-	*l = edgeList{groups: l.groups[:0], Layer: network.Layer{Members: l.Members[:0], Offsets: l.Offsets[:0], Weights: l.Weights[:0]}}
+	*l = edgeList{groups: l.groups[:0], Members: l.Members[:0], Offsets: l.Offsets[:0], Weights: l.Weights[:0]}
 }
 
 func (l *edgeList) add(weight float64, nodes ...int32) {
@@ -177,7 +177,7 @@ func (s *layerSet) in(name []byte, directed bool) *edgeList {
 		if s.known == nil {
 			s.known = map[layerKey]*edgeList{}
 		}
-		s.last = &edgeList{Layer: network.Layer{Name: string(name), Directed: directed}}
+		s.last = &edgeList{Name: string(name), Directed: directed}
 		s.known[layerKey{composed(s.last.Name), directed}], s.lists = s.last, append(s.lists, s.last)
 	}
 	return s.last

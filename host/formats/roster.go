@@ -26,7 +26,7 @@ type sparseAttribute struct {
 }
 
 func newRoster(format string) *roster {
-	return &roster{piece: piece{Source: Source{Format: format}}, values: map[string]*sparseAttribute{}}
+	return &roster{Format: format, values: map[string]*sparseAttribute{}}
 }
 
 func (r *roster) node(id []byte) (int32, error) {

@@ -103,7 +103,7 @@ func readSparse(in *input, parts map[string]*ndarray) (*piece, error) {
 	if !sound {
 		return nil, errors.New("the indices of the matrix are missing, or do not fit its shape and data")
 	}
-	p := &piece{Source: Source{Format: "npz", Details: []string{storage}}, layers: []network.Layer{l}}
+	p := &piece{Format: "npz", Details: []string{storage}, layers: []network.Layer{l}}
 	return p, p.fromEntries(in, shape[0], shape[1], 0)
 }
 

@@ -50,7 +50,7 @@ func (m *meter) descendants() (held int64) {
 		lists, _ := filepath.Glob("/proc/" + queue[0] + "/task/*/children")
 		for _, list := range lists {
 			children, _ := os.ReadFile(list)
-			for _, child := range strings.Fields(string(children)) {
+			for child := range strings.FieldsSeq(string(children)) {
 				status, _ := os.ReadFile("/proc/" + child + "/status")
 				held += statusBytes(status, "RssAnon")
 				queue = append(queue, child)

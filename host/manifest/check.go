@@ -32,7 +32,7 @@ type checker struct {
 }
 
 func (d *Document) checker(ctx context.Context, components launch.Caller) *checker {
-	return &checker{mistakes: mistakes{file: d.file}, ctx: ctx, components: components, document: d,
+	return &checker{file: d.file, ctx: ctx, components: components, document: d,
 		applied: map[string]bool{}, settable: map[string]bool{}}
 }
 

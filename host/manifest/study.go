@@ -67,7 +67,7 @@ type assignment struct {
 // cells. The error lists every mistake.
 func (d *Document) Study(ctx context.Context, components launch.Caller) (*Study, error) {
 	c := d.checker(ctx, components)
-	file := studyFile{Study: Study{Level: defaultLevel}}
+	file := studyFile{Level: defaultLevel}
 	c.decode(d.root, key{}, reflect.ValueOf(&file).Elem())
 	study := &file.Study
 	study.Repeats = max(study.Repeats, 1)

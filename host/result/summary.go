@@ -3,6 +3,7 @@ package result
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
@@ -160,8 +161,8 @@ func finite(x float64) bool { return x-x == 0 }
 
 // Fact is the value that the latest step to record it gave the name, or nil.
 func (s *Summary) Fact(name string) any {
-	for i := len(s.Steps) - 1; i >= 0; i-- {
-		if fact, ok := s.Steps[i].Facts[name]; ok {
+	for _, step := range slices.Backward(s.Steps) {
+		if fact, ok := step.Facts[name]; ok {
 			return fact
 		}
 	}

@@ -66,7 +66,7 @@ func NewPlan(ctx context.Context, s *manifest.Study, components launch.Caller, d
 		return nil, network.Refuse("%d repeats of %d combinations are more than %s trials; split the study",
 			s.Repeats, len(s.Cells), result.Grouped(maxTrials))
 	}
-	p := &Plan{study: s, dir: dir, roster: roster{Version: Version, Repeats: s.Repeats}, inputs: inputs{}, components: map[string]string{}}
+	p := &Plan{study: s, dir: dir, Version: Version, Repeats: s.Repeats, inputs: inputs{}, components: map[string]string{}}
 	jobAt, instanceAt := map[ticket]int{}, map[string]int{}
 	for _, cell := range s.Cells {
 		j, key, instance, err := p.identify(ctx, cell.Manifest, components)

@@ -41,7 +41,7 @@ func (w *worker) trial(ctx context.Context, instance, job, repeat int) (*record,
 	j := &w.plan.jobs[job]
 	m := *j.manifest
 	m.Seed = j.seed(repeat)
-	r := &record{stamp: stamp{Key: w.plan.Jobs[job].Key, Repeat: repeat, Timeout: m.Timeout}, Values: map[string]any{}}
+	r := &record{Key: w.plan.Jobs[job].Key, Repeat: repeat, Timeout: m.Timeout, Values: map[string]any{}}
 	var failure error
 	for _, name := range j.components {
 		if failure = w.pool.Ready(ctx, name, m.Threads); failure != nil {

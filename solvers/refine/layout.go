@@ -36,7 +36,7 @@ func newModel(n *network.Network) *model {
 		n = n.Undirected()
 	}
 	sources := sourcesOf(n)
-	m := &model{rows: rows{offsets: parallel.Make[int64](n.Nodes + 1)}, firstRun: parallel.Make[int64](n.Nodes + 1)}
+	m := &model{offsets: parallel.Make[int64](n.Nodes + 1), firstRun: parallel.Make[int64](n.Nodes + 1)}
 	weighted, weights := false, make([][]float32, len(sources))
 	for c, s := range sources {
 		m.channels, weights[c] = append(m.channels, s.channel), s.weights()

@@ -20,12 +20,12 @@ import (
 // A target is a platform, and the tag under which pip accepts a wheel for it.
 type target struct{ os, arch, wheelTag string }
 
-// The binary links no C library, so one Linux wheel suits glibc and musl. Go 1.26 needs macOS 12.
+// The binary links no C library, so one Linux wheel suits glibc and musl. Go 1.27 needs macOS 13.
 var targets = []target{
 	{"linux", "amd64", "manylinux_2_17_x86_64.musllinux_1_1_x86_64"},
 	{"linux", "arm64", "manylinux_2_17_aarch64.musllinux_1_1_aarch64"},
-	{"darwin", "amd64", "macosx_12_0_x86_64"},
-	{"darwin", "arm64", "macosx_12_0_arm64"},
+	{"darwin", "amd64", "macosx_13_0_x86_64"},
+	{"darwin", "arm64", "macosx_13_0_arm64"},
 	{"windows", "amd64", "win_amd64"},
 	{"windows", "arm64", "win_arm64"},
 }
