@@ -57,7 +57,7 @@ type Encoder struct {
 	end, inline int64
 }
 
-func encode[T number](e *Encoder, values []T) *Array {
+func (e *Encoder) encode[T number](values []T) *Array {
 	if values == nil {
 		return nil
 	}
@@ -119,18 +119,18 @@ type Output struct {
 	Left int64
 }
 
-func decode[T number](d *Decoder, what string, array *Array) []T {
+func (d *Decoder) decode[T number](what string, array *Array) []T {
 	if array == nil || d.Err != nil {
 		return nil
 	}
-	values, err := read[T](d, array)
+	values, err := d.read[T](array)
 	if err != nil {
 		d.Err = fmt.Errorf("%s: %w", what, err)
 	}
 	return values
 }
 
-func read[T number](d *Decoder, array *Array) ([]T, error) {
+func (d *Decoder) read[T number](array *Array) ([]T, error) {
 	dtype, width := dtypeOf[T]()
 	size := array.Length * width
 	switch {

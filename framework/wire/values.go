@@ -19,7 +19,7 @@ func (e *Encoder) Network(n *network.Network) *Network {
 	m := &Network{Nodes: int64(n.Nodes)}
 	for _, l := range n.Layers {
 		m.Layers = append(m.Layers, &Layer{Name: Text(l.Name), Size: int64(l.Size), Directed: l.Directed,
-			Offsets: encode(e, l.Offsets), Members: encode(e, l.Members), Weights: encode(e, l.Weights)})
+			Offsets: e.encode(l.Offsets), Members: e.encode(l.Members), Weights: e.encode(l.Weights)})
 	}
 	return m
 }
@@ -32,8 +32,8 @@ func (d *Decoder) Network(m *Network) *network.Network {
 	n := &network.Network{Nodes: int(m.Nodes)}
 	for _, l := range m.Layers {
 		n.Layers = append(n.Layers, network.Layer{Name: l.Name, Size: int(l.Size), Directed: l.Directed,
-			Offsets: decode[int64](d, "offsets", l.Offsets), Members: decode[int32](d, "members", l.Members),
-			Weights: decode[float64](d, "weights", l.Weights)})
+			Offsets: d.decode[int64]("offsets", l.Offsets), Members: d.decode[int32]("members", l.Members),
+			Weights: d.decode[float64]("weights", l.Weights)})
 	}
 	return n
 }
@@ -43,7 +43,7 @@ func (e *Encoder) Matrix(w *network.Matrix) *Matrix {
 	if w == nil {
 		return nil
 	}
-	return &Matrix{Offsets: encode(e, w.Offsets), Columns: encode(e, w.Columns), Values: encode(e, w.Values)}
+	return &Matrix{Offsets: e.encode(w.Offsets), Columns: e.encode(w.Columns), Values: e.encode(w.Values)}
 }
 
 // Matrix decodes a sparse matrix.
@@ -51,8 +51,8 @@ func (d *Decoder) Matrix(m *Matrix) *network.Matrix {
 	if m == nil {
 		return nil
 	}
-	return &network.Matrix{Offsets: decode[int64](d, "offsets", m.Offsets), Columns: decode[int32](d, "columns", m.Columns),
-		Values: decode[float64](d, "values", m.Values)}
+	return &network.Matrix{Offsets: d.decode[int64]("offsets", m.Offsets), Columns: d.decode[int32]("columns", m.Columns),
+		Values: d.decode[float64]("values", m.Values)}
 }
 
 // Points encodes points.
@@ -60,7 +60,7 @@ func (e *Encoder) Points(p *network.Points) *Points {
 	if p == nil {
 		return nil
 	}
-	return &Points{Rows: int64(p.Rows), Dim: int64(p.Dim), Coords: encode(e, p.Coords), Values: encode(e, p.Values), Halves: p.Halves}
+	return &Points{Rows: int64(p.Rows), Dim: int64(p.Dim), Coords: e.encode(p.Coords), Values: e.encode(p.Values), Halves: p.Halves}
 }
 
 // Points decodes points.
@@ -69,14 +69,14 @@ func (d *Decoder) Points(m *Points) *network.Points {
 		return nil
 	}
 	return &network.Points{Rows: int(m.Rows), Dim: int(m.Dim), Halves: m.Halves,
-		Coords: decode[float64](d, "coords", m.Coords), Values: decode[float64](d, "values", m.Values)}
+		Coords: d.decode[float64]("coords", m.Coords), Values: d.decode[float64]("values", m.Values)}
 }
 
 // Labels encodes labels.
-func (e *Encoder) Labels(l network.Labels) *Array { return encode(e, []int32(l)) }
+func (e *Encoder) Labels(l network.Labels) *Array { return e.encode([]int32(l)) }
 
 // Labels decodes labels.
-func (d *Decoder) Labels(m *Array) network.Labels { return decode[int32](d, "labels", m) }
+func (d *Decoder) Labels(m *Array) network.Labels { return d.decode[int32]("labels", m) }
 
 // Truth encodes a generator's labellings.
 func (e *Encoder) Truth(truth []network.Labelling) (all []*Labelling) {
@@ -99,8 +99,8 @@ func (e *Encoder) Dissimilarities(s *network.Dissimilarities) *Dissimilarities {
 	if s == nil {
 		return nil
 	}
-	return &Dissimilarities{Count: int64(s.Count), S: encode(e, s.S), Critical: encode(e, s.Critical), Effects: encode(e, s.Effects),
-		PValues: encode(e, s.PValues), Adjusted: encode(e, s.Adjusted), Maps: encode(e, s.Maps)}
+	return &Dissimilarities{Count: int64(s.Count), S: e.encode(s.S), Critical: e.encode(s.Critical), Effects: e.encode(s.Effects),
+		PValues: e.encode(s.PValues), Adjusted: e.encode(s.Adjusted), Maps: e.encode(s.Maps)}
 }
 
 // Dissimilarities decodes a comparison.
@@ -108,10 +108,10 @@ func (d *Decoder) Dissimilarities(m *Dissimilarities) *network.Dissimilarities {
 	if m == nil {
 		return nil
 	}
-	return &network.Dissimilarities{Count: int(m.Count), S: decode[float64](d, "s", m.S),
-		Critical: decode[float64](d, "critical", m.Critical), Effects: decode[float64](d, "effects", m.Effects),
-		PValues: decode[float64](d, "p_values", m.PValues), Adjusted: decode[float64](d, "adjusted", m.Adjusted),
-		Maps: decode[float64](d, "maps", m.Maps)}
+	return &network.Dissimilarities{Count: int(m.Count), S: d.decode[float64]("s", m.S),
+		Critical: d.decode[float64]("critical", m.Critical), Effects: d.decode[float64]("effects", m.Effects),
+		PValues: d.decode[float64]("p_values", m.PValues), Adjusted: d.decode[float64]("adjusted", m.Adjusted),
+		Maps: d.decode[float64]("maps", m.Maps)}
 }
 
 // Solution encodes a relaxation's answer.
@@ -120,7 +120,7 @@ func (e *Encoder) Solution(s *network.Solution) *Solution {
 		return nil
 	}
 	return &Solution{Kind: string(s.Problem.Kind), Sign: int32(s.Problem.Sign), K: int64(s.Problem.K),
-		Factor: e.Points(s.Factor), Dual: encode(e, s.Dual), Objective: s.Objective, Bound: s.Bound, Gap: s.Gap,
+		Factor: e.Points(s.Factor), Dual: e.encode(s.Dual), Objective: s.Objective, Bound: s.Bound, Gap: s.Gap,
 		Status: string(s.Status), Proof: s.Proof, Unique: s.Unique}
 }
 
@@ -130,6 +130,6 @@ func (d *Decoder) Solution(m *Solution) *network.Solution {
 		return nil
 	}
 	return &network.Solution{Problem: network.Problem{Kind: network.Kind(m.Kind), Sign: int(m.Sign), K: int(m.K)},
-		Factor: d.Points(m.Factor), Dual: decode[float64](d, "dual", m.Dual), Objective: m.Objective, Bound: m.Bound, Gap: m.Gap,
+		Factor: d.Points(m.Factor), Dual: d.decode[float64]("dual", m.Dual), Objective: m.Objective, Bound: m.Bound, Gap: m.Gap,
 		Status: network.Status(m.Status), Proof: m.Proof, Unique: m.Unique}
 }

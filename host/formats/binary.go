@@ -30,7 +30,7 @@ type arrays struct {
 }
 
 // take is the next array, or nil once the file has run out.
-func take[T any](a *arrays, count int64) []T {
+func (a *arrays) take[T any](count int64) []T {
 	var value T
 	size := int64(unsafe.Sizeof(value))
 	if count < 0 || count > int64(len(a.rest))/size || (count*size+7)&^7 > int64(len(a.rest)) {
@@ -61,7 +61,7 @@ func readBinary(in *input) (*piece, error) {
 		return nil, err
 	}
 	a := &arrays{rest: content[len(binaryMagic):]}
-	header := take[int64](a, 5)
+	header := a.take[int64](5)
 	if a.err != nil {
 		return nil, a.err
 	}
@@ -97,7 +97,7 @@ func readBinary(in *input) (*piece, error) {
 }
 
 func (a *arrays) names(nodes, size int64) []string {
-	ends, text := take[int64](a, nodes), string(take[byte](a, size))
+	ends, text := a.take[int64](nodes), string(a.take[byte](size))
 	if a.err != nil {
 		return nil
 	}
@@ -113,18 +113,18 @@ func (a *arrays) names(nodes, size int64) []string {
 }
 
 func (a *arrays) layer() (l network.Layer) {
-	header := take[int64](a, 6)
+	header := a.take[int64](6)
 	if a.err != nil {
 		return l
 	}
 	size, edges, members, weighted, directed, nameBytes := header[0], header[1], header[2], header[3], header[4], header[5]
-	l = network.Layer{Name: string(take[byte](a, nameBytes)), Size: int(size), Directed: directed != 0}
+	l = network.Layer{Name: string(a.take[byte](nameBytes)), Size: int(size), Directed: directed != 0}
 	if size == 0 {
-		l.Offsets = take[int64](a, edges+1)
+		l.Offsets = a.take[int64](edges + 1)
 	}
-	l.Members = take[int32](a, members)
+	l.Members = a.take[int32](members)
 	if weighted != 0 {
-		l.Weights = take[float64](a, edges)
+		l.Weights = a.take[float64](edges)
 	}
 	if a.err == nil && (size < 0 || size > network.MaxNodes || int64(l.Edges()) != edges || !utf8.ValidString(l.Name)) {
 		a.err = fmt.Errorf("layer %s does not have the %d edges of size %d that it claims", quote(l.Name), edges, size)

@@ -24,7 +24,7 @@ type block[T any] struct {
 // scanBlocks parses the text from a row onwards on all threads, and commits the
 // results in the order of the file. A T is used again after its commit. The
 // share passed to commit is how much of the file has been seen, or 0 if unknown.
-func scanBlocks[T any](in *input, d dialect, from row, parse func(*scanner, *T) error, commit func(parsed *T, share float64) error) error {
+func (in *input) scanBlocks[T any](d dialect, from row, parse func(*scanner, *T) error, commit func(parsed *T, share float64) error) error {
 	work := func(b *block[T]) {
 		b.scanner = scanner{dialect: d, text: b.text, cells: b.scanner.cells}
 		b.err = parse(&b.scanner, &b.parsed)

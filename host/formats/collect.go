@@ -22,7 +22,7 @@ func (in *input) readEdges(d dialect, l *layout, from row) (*collector, error) {
 	if in.columns != nil && c.readColumns(in.columns, from) {
 		return c, nil
 	}
-	return c, scanBlocks(in, d, from, l.parse, c.commit)
+	return c, in.scanBlocks(d, from, l.parse, c.commit)
 }
 
 func (c *collector) commit(b *batch, share float64) error {

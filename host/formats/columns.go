@@ -55,7 +55,7 @@ func (p *pairColumns) settle(codes []int32, queue []waiting) []int32 {
 }
 
 // numberCodes appends the codes of nodes that are whole numbers.
-func numberCodes[T int32 | int64 | float32 | float64](p *pairColumns, codes []int32, values []T) (_ []int32, ok bool) {
+func (p *pairColumns) numberCodes[T int32 | int64 | float32 | float64](codes []int32, values []T) (_ []int32, ok bool) {
 	var queue []waiting
 	var text []byte
 	codes = slices.Grow(codes, len(values))

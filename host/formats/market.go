@@ -143,7 +143,7 @@ func (in *input) readMarketArray(t *sample, rows, columns int64, symmetric bool)
 	if max(rows, columns) > network.MaxNodes {
 		return entries.layer(), miscount
 	}
-	err := scanBlocks(in, t.dialect, t.from(1), func(s *scanner, values *[]float64) error {
+	err := in.scanBlocks(t.dialect, t.from(1), func(s *scanner, values *[]float64) error {
 		for *values = (*values)[:0]; s.next(); {
 			for _, cell := range s.cells {
 				value, err := s.number("entry", cell)

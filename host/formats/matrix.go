@@ -163,7 +163,7 @@ func (m matrixShape) parse(s *scanner, b *matrixRows) error {
 
 func (t *table) readMatrix(m matrixShape) (*piece, error) {
 	var all matrixRows
-	err := scanBlocks(t.in, t.dialect, t.from(m.above), m.parse, func(b *matrixRows, share float64) error {
+	err := t.in.scanBlocks(t.dialect, t.from(m.above), m.parse, func(b *matrixRows, share float64) error {
 		for i := 0; i < len(b.Members); i += 2 {
 			b.Members[i] += all.rows
 		}

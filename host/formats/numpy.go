@@ -81,21 +81,21 @@ func (a *ndarray) toRowMajor() {
 	}
 	switch a.fortran = false; a.size {
 	case 1:
-		transpose[uint8](a)
+		a.transpose[uint8]()
 	case 2:
-		transpose[uint16](a)
+		a.transpose[uint16]()
 	case 4:
-		transpose[uint32](a)
+		a.transpose[uint32]()
 	default:
-		transpose[uint64](a)
+		a.transpose[uint64]()
 	}
 }
 
-func transpose[T scalar](a *ndarray) {
+func (a *ndarray) transpose[T scalar]() {
 	first, last := int(a.shape[0]), int(a.shape[len(a.shape)-1])
-	middle, from := a.count/first/last, items[T](a)
+	middle, from := a.count/first/last, a.items[T]()
 	a.data = parallel.Make[byte](len(a.data))
-	to := items[T](a)
+	to := a.items[T]()
 	parallel.For(first, 32, func(lo, hi int) {
 		for j := range middle {
 			for k := range last {
@@ -107,7 +107,7 @@ func transpose[T scalar](a *ndarray) {
 	})
 }
 
-func items[T scalar](a *ndarray) []T {
+func (a *ndarray) items[T scalar]() []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(a.data))), a.count)
 }
 
@@ -115,35 +115,35 @@ type scalar interface {
 	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64
 }
 
-func convert[From, To scalar](a *ndarray, first int, to []To) {
-	for i, value := range items[From](a)[first : first+len(to)] {
+func (a *ndarray) convert[From, To scalar](first int, to []To) {
+	for i, value := range a.items[From]()[first : first+len(to)] {
 		to[i] = To(value)
 	}
 }
 
 // load fills to with the items from the first onwards, in the order in which they are stored.
-func load[To scalar](a *ndarray, first int, to []To) []To {
+func (a *ndarray) load[To scalar](first int, to []To) []To {
 	switch [2]byte{a.kind, byte(a.size)} {
 	case [2]byte{'i', 1}:
-		convert[int8](a, first, to)
+		a.convert[int8](first, to)
 	case [2]byte{'i', 2}:
-		convert[int16](a, first, to)
+		a.convert[int16](first, to)
 	case [2]byte{'i', 4}:
-		convert[int32](a, first, to)
+		a.convert[int32](first, to)
 	case [2]byte{'i', 8}:
-		convert[int64](a, first, to)
+		a.convert[int64](first, to)
 	case [2]byte{'u', 2}:
-		convert[uint16](a, first, to)
+		a.convert[uint16](first, to)
 	case [2]byte{'u', 4}:
-		convert[uint32](a, first, to)
+		a.convert[uint32](first, to)
 	case [2]byte{'u', 8}:
-		convert[uint64](a, first, to)
+		a.convert[uint64](first, to)
 	case [2]byte{'f', 4}:
-		convert[float32](a, first, to)
+		a.convert[float32](first, to)
 	case [2]byte{'f', 8}:
-		convert[float64](a, first, to)
+		a.convert[float64](first, to)
 	default:
-		convert[uint8](a, first, to)
+		a.convert[uint8](first, to)
 	}
 	return to
 }
@@ -151,10 +151,10 @@ func load[To scalar](a *ndarray, first int, to []To) []To {
 // floats is all the items, without a copy where they are stored so.
 func (a *ndarray) floats() []float64 {
 	if a.kind == 'f' && a.size == 8 && uintptr(unsafe.Pointer(unsafe.SliceData(a.data)))%8 == 0 {
-		return items[float64](a)
+		return a.items[float64]()
 	}
 	values := parallel.Make[float64](a.count)
-	parallel.For(a.count, 1<<16, func(lo, hi int) { load(a, lo, values[lo:hi]) })
+	parallel.For(a.count, 1<<16, func(lo, hi int) { a.load(lo, values[lo:hi]) })
 	return values
 }
 
@@ -217,7 +217,7 @@ func (a *ndarray) entries(first, rows, columns int) network.Layer {
 		parallel.For(rows, 1+(1<<17)/columns, func(lo, hi int) {
 			values := make([]float64, columns)
 			for row := lo; row < hi; row++ {
-				visit(row, load(a, (first+row)*columns, values))
+				visit(row, a.load((first+row)*columns, values))
 			}
 		})
 	}

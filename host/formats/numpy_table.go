@@ -22,9 +22,9 @@ func (a *ndarray) writeTable(w io.Writer) error {
 				at = column*rows + row
 			}
 			if a.kind == 'f' {
-				to = appendNumber(to, load(a, at, make([]float64, 1))[0])
+				to = appendNumber(to, a.load(at, make([]float64, 1))[0])
 			} else {
-				to = strconv.AppendInt(to, load(a, at, make([]int64, 1))[0], 10)
+				to = strconv.AppendInt(to, a.load(at, make([]int64, 1))[0], 10)
 			}
 			to = append(to, ',')
 		}
@@ -52,17 +52,17 @@ func (a *ndarray) fillPairs(p *pairColumns) bool {
 		if a.fortran {
 			down, across = 1, count
 			for column := range width {
-				load(a, column*rows+lo, values[column*count:][:count])
+				a.load(column*rows+lo, values[column*count:][:count])
 			}
 		} else {
-			load(a, lo*width, values)
+			a.load(lo*width, values)
 		}
 		for i := range count {
 			if ends[2*i], ends[2*i+1] = values[i*down], values[i*down+across]; width == 3 {
 				p.Weights[lo+i] = values[i*down+2*across]
 			}
 		}
-		_, whole := numberCodes(p, p.Members[2*lo:2*lo], ends[:2*count])
+		_, whole := p.numberCodes(p.Members[2*lo:2*lo], ends[:2*count])
 		return float64(flag(!whole))
 	}) == 0
 }

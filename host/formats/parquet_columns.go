@@ -75,11 +75,11 @@ func (c *parquetColumn) codes(p *pairColumns, column int, codes []int32, values 
 	switch kind := values.Kind(); {
 	case c.wraps(values):
 	case kind == encoding.Int32:
-		return numberCodes(p, codes, values.Int32())
+		return p.numberCodes(codes, values.Int32())
 	case kind == encoding.Int64:
-		return numberCodes(p, codes, values.Int64())
+		return p.numberCodes(codes, values.Int64())
 	case kind == encoding.Double:
-		return numberCodes(p, codes, values.Double())
+		return p.numberCodes(codes, values.Double())
 	case kind == encoding.ByteArray:
 		text, offsets := values.ByteArray()
 		return p.textCodes(codes, column, text, offsets)

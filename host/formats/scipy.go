@@ -81,7 +81,7 @@ func readSparse(in *input, parts map[string]*ndarray) (*piece, error) {
 		return nil, errors.New("the archive holds several arrays, but not a matrix from scipy.sparse.save_npz")
 	}
 	storage := strings.ReplaceAll(string(parts["format"].data), "\x00", "")
-	shape, data := load(parts["shape"], 0, make([]int64, 2)), parts["data"]
+	shape, data := parts["shape"].load(0, make([]int64, 2)), parts["data"]
 	if min(shape[0], shape[1]) < 0 || max(shape[0], shape[1]) > network.MaxNodes {
 		return nil, fmt.Errorf("the header claims a matrix of %d by %d, but the limit is %d", shape[0], shape[1], network.MaxNodes)
 	}
@@ -114,7 +114,7 @@ func copyIndices(members []int32, indices *ndarray, count int, limit int64) bool
 	}
 	return parallel.Sum(count, 1<<13, func(lo, hi int) float64 {
 		var chunk [1 << 13]int64
-		for i, index := range load(indices, lo, chunk[:hi-lo]) {
+		for i, index := range indices.load(lo, chunk[:hi-lo]) {
 			if members[2*(lo+i)] = int32(index); index < 0 || index >= limit {
 				return 1
 			}
@@ -128,7 +128,7 @@ func expandRows(members []int32, pointers *ndarray, rows int64) bool {
 	if pointers == nil || int64(pointers.count) != rows+1 {
 		return false
 	}
-	starts := load(pointers, 0, make([]int64, rows+1))
+	starts := pointers.load(0, make([]int64, rows+1))
 	if starts[0] != 0 || starts[rows] != int64(len(members)+1)/2 || !slices.IsSorted(starts) {
 		return false
 	}

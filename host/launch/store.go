@@ -42,7 +42,7 @@ type share struct {
 
 func (s *store) share(n *framework.Network) (*framework.Network, func(), error) {
 	entry := &share{}
-	shared, err := move(s, entry, n, (*wire.Encoder).Network, (*wire.Decoder).Network)
+	shared, err := s.move(entry, n, (*wire.Encoder).Network, (*wire.Decoder).Network)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -51,7 +51,7 @@ func (s *store) share(n *framework.Network) (*framework.Network, func(), error) 
 		if err != nil {
 			return nil, err
 		}
-		return move(s, entry, w, (*wire.Encoder).Matrix, (*wire.Decoder).Matrix)
+		return s.move(entry, w, (*wire.Encoder).Matrix, (*wire.Decoder).Matrix)
 	})
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -70,7 +70,7 @@ func (s *store) share(n *framework.Network) (*framework.Network, func(), error) 
 }
 
 // move gives a copy of value whose large arrays lie in segments that the owner holds.
-func move[V, M any](s *store, owner *share, value V, encode func(*wire.Encoder, V) M, decode func(*wire.Decoder, M) V) (moved V, err error) {
+func (s *store) move[V, M any](owner *share, value V, encode func(*wire.Encoder, V) M, decode func(*wire.Decoder, M) V) (moved V, err error) {
 	var file *sharedFile
 	e := s.encoder(&file)
 	message := encode(e, value)

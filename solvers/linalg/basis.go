@@ -61,10 +61,10 @@ func (b *basis[T]) sweep(dst, src [][]T, m Dense[float64], against [][]T) Dense[
 	grain := chunk * max(1+128/(len(dst)*(len(src)+len(against))), parallel.Chunks(length, 32*chunk))
 	tiles := tilesOf[T](m, lanes)
 	size := len(against) * len(dst) * cells
-	parts, release := borrow[float64](b.sums, parallel.Chunks(length, grain)*size)
+	parts, release := b.sums.borrow[float64](parallel.Chunks(length, grain) * size)
 	defer release()
 	parallel.For(length, grain, func(first, last int) {
-		mixed, release := borrow[T](b.scratch, len(dst)*chunk)
+		mixed, release := b.scratch.borrow[T](len(dst) * chunk)
 		defer release()
 		part := parts[first/grain*size:][:size]
 		clear(part)

@@ -52,10 +52,10 @@ func (f *filter) excess(value float64) float64 {
 // A feed hands the product of an operator with src to use, from any thread, in runs of entries that start at lo.
 type feed[T Float] func(src []T, use func(lo int, run []T))
 
-// applyFilter sets dst to the filter of an operator times src. It carries the terms of the
+// apply sets dst to the filter of an operator times src. It carries the terms of the
 // recurrence with the signs + + - - in turn, so that each is added to the one two before.
-func applyFilter[T Float](f *filter, product feed[T], s *scratch, dst, src []T) {
-	newer, release := borrow[T](s, len(src))
+func (f *filter) apply[T Float](product feed[T], s *scratch, dst, src []T) {
+	newer, release := s.borrow[T](len(src))
 	defer release()
 	older := dst
 	copy(newer, src)
@@ -78,7 +78,7 @@ func applyFilter[T Float](f *filter, product feed[T], s *scratch, dst, src []T) 
 // feedWhole feeds a product once all of it is done.
 func feedWhole[T Float](op func(dst, src []T), s *scratch) feed[T] {
 	return func(src []T, use func(int, []T)) {
-		product, release := borrow[T](s, len(src))
+		product, release := s.borrow[T](len(src))
 		defer release()
 		op(product, src)
 		parallel.For(len(src), streamGrain/4, func(lo, hi int) { use(lo, product[lo:hi]) })
@@ -86,12 +86,12 @@ func feedWhole[T Float](op func(dst, src []T), s *scratch) feed[T] {
 }
 
 // feedRuns feeds each run of rows while it is in the cache, which halves the traffic of a mesh's product.
-func feedRuns[T Float](f *formed, s *scratch) feed[T] {
+func (f *formed) feedRuns[T Float](s *scratch) feed[T] {
 	return func(src []T, use func(int, []T)) {
 		f.eachRun(func(lo, hi int) {
-			space, release := borrow[T](s, entryGrain*lanesOf[T]())
+			space, release := s.borrow[T](entryGrain * lanesOf[T]())
 			defer release()
-			gatherRun(f, space, src, lo, hi)
+			f.gatherRun(space, src, lo, hi)
 			use(lo*lanesOf[T](), space[:(hi-lo)*lanesOf[T]()])
 		})
 	}

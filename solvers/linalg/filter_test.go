@@ -102,8 +102,8 @@ func TestAFilterIsTheChebyshevPolynomial(t *testing.T) {
 			want = append(want, term, term)
 		}
 		got := make([]float64, len(want))
-		for _, product := range []feed[float64]{feedWhole(op.Apply, &scratch{}), feedRuns[float64](op.(*formed), &scratch{})} {
-			applyFilter(f, product, &scratch{}, got, Constant(len(want), 1))
+		for _, product := range []feed[float64]{feedWhole(op.Apply, &scratch{}), op.(*formed).feedRuns[float64](&scratch{})} {
+			f.apply(product, &scratch{}, got, Constant(len(want), 1))
 			assertClose(t, "filtered", got, want, 1e-10)
 		}
 	}

@@ -51,18 +51,18 @@ func cutRows(offsets []int64, grain int64) []int {
 
 func (f *formed) Size() int { return f.Rows() }
 
-func (f *formed) Apply(dst, src []float64) { applyFormed(f, dst, src) }
+func (f *formed) Apply(dst, src []float64) { f.apply(dst, src) }
 
 func (f *formed) ApplyPanel(dst, src []float32) {
 	if stripes := f.stripes(); stripes != nil {
 		stripes.ApplyPanel(dst, src)
 	} else {
-		applyFormed(f, dst, src)
+		f.apply(dst, src)
 	}
 }
 
-func applyFormed[T Float](f *formed, dst, src []T) {
-	f.eachRun(func(lo, hi int) { gatherRun(f, dst[lo*lanesOf[T]():], src, lo, hi) })
+func (f *formed) apply[T Float](dst, src []T) {
+	f.eachRun(func(lo, hi int) { f.gatherRun(dst[lo*lanesOf[T]():], src, lo, hi) })
 }
 
 func (f *formed) eachRun(visit func(lo, hi int)) {
@@ -70,7 +70,7 @@ func (f *formed) eachRun(visit func(lo, hi int)) {
 }
 
 // gatherRun sets the first rows of dst to rows lo up to hi of the product.
-func gatherRun[T Float](f *formed, dst, src []T, lo, hi int) {
+func (f *formed) gatherRun[T Float](dst, src []T, lo, hi int) {
 	if lanesOf[T]() == 1 {
 		gatherVector(view[float64](dst[:hi-lo]), view[float64](src[:f.Rows()]), f.Offsets[lo:hi+1], f.Columns, f.Values)
 	} else {

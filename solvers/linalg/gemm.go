@@ -77,7 +77,7 @@ func mulBlock[T Float](c Dense[T], alpha T, a, b Dense[T]) {
 	strips := parallel.Chunks(c.Cols, width)
 	pool := gemmScratch.Get().(*scratch)
 	defer gemmScratch.Put(pool)
-	space, release := borrow[T](pool, tileRows*(width+depth)+strips*depth*width)
+	space, release := pool.borrow[T](tileRows*(width+depth) + strips*depth*width)
 	defer release()
 	packed, spare := space[:strips*depth*width], space[strips*depth*width:]
 	for strip := range strips {

@@ -112,7 +112,7 @@ func (l *lanczos[T]) expand() error {
 		if l.filter == nil {
 			apply(l.op, l.slabs[next+i], l.slabs[l.done+i])
 		} else {
-			applyFilter(l.filter, l.feed(), &l.terms, l.slabs[next+i], l.slabs[l.done+i])
+			l.filter.apply(l.feed(), &l.terms, l.slabs[next+i], l.slabs[l.done+i])
 		}
 	}
 	if l.products++; l.filter != nil {

@@ -51,7 +51,7 @@ type scratch struct {
 }
 
 // borrow is n values of any content, and the function that gives them back.
-func borrow[T Float](s *scratch, n int) (values []T, release func()) {
+func (s *scratch) borrow[T Float](n int) (values []T, release func()) {
 	var words []float64
 	s.Lock()
 	if last := len(s.free) - 1; last >= 0 {

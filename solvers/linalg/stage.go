@@ -107,7 +107,7 @@ func (l *lanczos[T]) keepOutliers() {
 // feed gives the products that the filter takes.
 func (l *lanczos[T]) feed() feed[T] {
 	if f, ok := l.op.(*formed); ok && len(l.lowering) == 0 && (l.lanes == 1 || f.stripes() == nil) {
-		return feedRuns[T](f, &l.fed)
+		return f.feedRuns[T](&l.fed)
 	}
 	return feedWhole(l.applyLowered, &l.fed)
 }

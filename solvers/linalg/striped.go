@@ -158,11 +158,11 @@ func newStriped(rows int, entries func(f *filer, part, parts int)) *striped {
 
 func (s *striped) Size() int { return s.rows }
 
-func (s *striped) Apply(dst, src []float64) { applyStriped(s, dst, src) }
+func (s *striped) Apply(dst, src []float64) { s.apply(dst, src) }
 
-func (s *striped) ApplyPanel(dst, src []float32) { applyStriped(s, dst, src) }
+func (s *striped) ApplyPanel(dst, src []float32) { s.apply(dst, src) }
 
-func applyStriped[T Float](s *striped, dst, src []T) {
+func (s *striped) apply[T Float](dst, src []T) {
 	lanes := lanesOf[T]()
 	for stripe := range s.stripes {
 		columns := src[stripe<<stripeBits*lanes : s.rows*lanes]

@@ -56,13 +56,13 @@ func splitEdges(layers []network.Layer, parts int) [][]network.Layer {
 
 func (u *unformed) Size() int { return u.nodes }
 
-func (u *unformed) Apply(dst, src []float64) { applyUnformed(u, dst, src) }
+func (u *unformed) Apply(dst, src []float64) { u.apply(dst, src) }
 
-func (u *unformed) ApplyPanel(dst, src []float32) { applyUnformed(u, dst, src) }
+func (u *unformed) ApplyPanel(dst, src []float32) { u.apply(dst, src) }
 
-func applyUnformed[T Float](u *unformed, dst, src []T) {
+func (u *unformed) apply[T Float](dst, src []T) {
 	size := u.nodes * lanesOf[T]()
-	others, release := borrow[T](&u.scratch, size*(len(u.parts)-1))
+	others, release := u.scratch.borrow[T](size * (len(u.parts) - 1))
 	defer release()
 	parallel.Each(len(u.parts), func(_, part int) {
 		sums := dst[:size]

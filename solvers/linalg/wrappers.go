@@ -32,7 +32,7 @@ func Scale(a Operator, d []float64) Operator {
 func scaled[T Float](a Operator, d []float64, s *scratch) func(dst, src []T) {
 	lanes := lanesOf[T]()
 	return func(dst, src []T) {
-		inner, release := borrow[T](s, len(d)*lanes)
+		inner, release := s.borrow[T](len(d) * lanes)
 		defer release()
 		parallel.For(len(d), rowGrain, func(lo, hi int) {
 			scaleRows(inner[lo*lanes:], 0, src[lo*lanes:], d[lo:hi], src[lo*lanes:])
@@ -73,7 +73,7 @@ func Sum(terms ...Operator) Operator {
 
 func summed[T Float](terms []Operator, s *scratch) func(dst, src []T) {
 	return func(dst, src []T) {
-		term, release := borrow[T](s, terms[0].Size()*lanesOf[T]())
+		term, release := s.borrow[T](terms[0].Size() * lanesOf[T]())
 		defer release()
 		apply(terms[0], dst, src)
 		for _, op := range terms[1:] {
@@ -91,7 +91,7 @@ func Product(a, b Operator) Operator {
 
 func composed[T Float](a, b Operator, s *scratch) func(dst, src []T) {
 	return func(dst, src []T) {
-		inner, release := borrow[T](s, a.Size()*lanesOf[T]())
+		inner, release := s.borrow[T](a.Size() * lanesOf[T]())
 		defer release()
 		apply(b, inner, src)
 		apply(a, dst, inner)
@@ -133,7 +133,7 @@ func Project(a Operator, value float64, vectors ...[]float64) Operator {
 
 func projected[T Float](a Operator, value float64, basis [][]float64, s *scratch) func(dst, src []T) {
 	return func(dst, src []T) {
-		inner, release := borrow[T](s, a.Size()*lanesOf[T]())
+		inner, release := s.borrow[T](a.Size() * lanesOf[T]())
 		defer release()
 		copy(inner, src)
 		removed := make([][]float64, len(basis))

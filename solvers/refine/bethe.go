@@ -166,15 +166,15 @@ func newCentred(m *model, op linalg.Operator, sums []float64) *centred {
 
 func (c *centred) Apply(dst, src []float64) {
 	c.Operator.Apply(dst, src)
-	centre(c, dst, src, 1)
+	c.centre(dst, src, 1)
 }
 
 func (c *centred) ApplyPanel(dst, src []float32) {
 	c.Operator.ApplyPanel(dst, src)
-	centre(c, dst, src, linalg.Lanes)
+	c.centre(dst, src, linalg.Lanes)
 }
 
-func centre[T linalg.Float](c *centred, dst, src []T, lanes int) {
+func (c *centred) centre[T linalg.Float](dst, src []T, lanes int) {
 	m := c.model
 	dots := parallel.Sums(m.nodes(), max(2*nodeGrain, m.nodes()/16), len(m.channels)*lanes, func(lo, hi int, dots []float64) {
 		for node := lo; node < hi; node++ {

@@ -20,7 +20,7 @@ func (v *View) Renumber(labels network.Labels) network.Labels {
 }
 
 // restore takes rows of the view's nodes back to the input's order.
-func restore[T any](v *View, rows []T, width int) []T {
+func (v *View) restore[T any](rows []T, width int) []T {
 	if v.numbers == nil {
 		return rows
 	}
@@ -34,11 +34,11 @@ func restore[T any](v *View, rows []T, width int) []T {
 }
 
 // Labels gives labels of the view's nodes to the input's.
-func (v *View) Labels(labels network.Labels) network.Labels { return restore(v, labels, 1) }
+func (v *View) Labels(labels network.Labels) network.Labels { return v.restore(labels, 1) }
 
 // Points gives points of the view's nodes to the input's, in place.
 func (v *View) Points(p *network.Points) *network.Points {
-	p.Coords = restore(v, p.Coords, p.Dim)
+	p.Coords = v.restore(p.Coords, p.Dim)
 	return p
 }
 
@@ -46,7 +46,7 @@ func (v *View) Points(p *network.Points) *network.Points {
 func (v *View) Solution(s *network.Solution) *network.Solution {
 	v.Points(s.Factor)
 	for column := range slices.Chunk(s.Dual, v.Network.Nodes) {
-		copy(column, restore(v, column, 1))
+		copy(column, v.restore(column, 1))
 	}
 	return s
 }
