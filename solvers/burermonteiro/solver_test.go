@@ -212,6 +212,9 @@ func TestStoppingShortStillBounds(t *testing.T) {
 }
 
 func TestThreadsChangeNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes minutes under emulation")
+	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	net, solver := randomGraph(4000, 70), burermonteiro.Solver{Tolerance: 1e-2}
 	one := solve(t, solver, net, within)

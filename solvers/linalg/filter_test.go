@@ -27,6 +27,9 @@ func gridOf(rows, columns int, numbers []int) *network.Network {
 }
 
 func TestEigenSeparatesTheCrowdedEndsOfAGrid(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes minutes under emulation")
+	}
 	solveGrid(t, 110, 130, Eigen{Count: 8}, Eigen{Count: 6, End: Smallest}, Eigen{Count: 8, End: LargestMagnitude}, Eigen{Count: 2, Tolerance: 1e-9})
 }
 
@@ -60,6 +63,9 @@ func solveGrid(t *testing.T, rows, columns int, solvers ...Eigen) {
 }
 
 func TestOutliersDoNotHoldBackACrowdedEnd(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes minutes under emulation")
+	}
 	const n = 20000
 	values := make([]float64, n)
 	for i := range values {
