@@ -10,19 +10,30 @@ import (
 // Components labels each node with its connected component, over all layers and
 // ignoring direction, numbered by size. An isolated node is a component.
 func (n *Network) Components() Labels {
-	sets := make(forest, n.Nodes)
+	sets := forest(parallel.Make[int32](n.Nodes))
 	for node := range sets {
 		sets[node] = int32(node)
 	}
+	// A sample of about one edge for each node joins most of a large component. Its other edges then
+	// need only a look, and threads that write little do not slow each other (Sutton, Ben-Nun and Barak, 2018).
 	var joined atomic.Int64
+	if stride := n.Edges() / max(1, n.Nodes); stride > 1 {
+		sets.joinEdges(n, stride, &joined)
+	}
+	sets.joinEdges(n, 1, &joined)
+	return Labels(sets).BySize()
+}
+
+// joinEdges joins the nodes of one edge in every stride, adds the joins to a count, and leaves each node's root as its parent.
+func (f forest) joinEdges(n *Network, stride int, joined *atomic.Int64) {
 	for i := range n.Layers {
 		l := &n.Layers[i]
 		l.everyEdge(func(lo, hi int) bool {
 			var joins int64
-			for e := lo; e < hi; e++ {
+			for e := lo; e < hi; e += stride {
 				edge := l.Edge(e)
 				for j := 1; j < len(edge); j++ {
-					if sets.join(edge[0], edge[j]) {
+					if atomic.LoadInt32(&f[edge[0]]) != atomic.LoadInt32(&f[edge[j]]) && f.join(edge[0], edge[j]) {
 						joins++
 					}
 				}
@@ -30,10 +41,9 @@ func (n *Network) Components() Labels {
 			return joined.Add(joins) < int64(n.Nodes)-1
 		})
 	}
-	for node, parent := range sets {
-		sets[node] = sets[parent]
+	for node, parent := range f {
+		f[node] = f[parent]
 	}
-	return Labels(sets).BySize()
 }
 
 // A forest holds disjoint sets that several threads may join at once. A parent
@@ -73,7 +83,7 @@ func (n *Network) Split(labels Labels) (parts []*Network, members [][]int32) {
 		parts = append(parts, &Network{Nodes: size, Layers: make([]Layer, len(n.Layers))})
 		members = append(members, make([]int32, 0, size))
 	}
-	places := make([]place, n.Nodes)
+	places := parallel.Make[place](n.Nodes)
 	for node, label := range labels {
 		places[node] = Unassigned
 		if label != Unassigned {
