@@ -69,10 +69,14 @@ func (s *searcher) divide(n *network.Network, f *fit, depth int) *fit {
 	if int(k) == f.k() {
 		return f
 	}
-	if divided := s.climb(s.fit(labels, separate)); divided.evidence > f.evidence {
+	switch divided := s.climb(s.fit(labels, separate)); {
+	case divided.evidence <= f.evidence:
+		return f
+	case divided.k() <= f.k()+f.k()/100: // The parts were merged again, as on a mesh.
+		return divided
+	default:
 		return s.divide(n, divided, depth-1)
 	}
-	return f
 }
 
 // attraction is positive for the layers whose edges keep within communities.

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
@@ -45,6 +43,9 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 	}
 	if err != nil {
 		return nil, err
+	}
+	if last := s.searcher(ctx, f.model); last.dividesLast() && f.k() > 1 {
+		f = last.divide(n, f, deepest)
 	}
 	result := f.result(n)
 	if s.K == 0 && s.Sign >= 0 {
@@ -118,10 +119,15 @@ func (s *searcher) choose(n *network.Network) (*fit, error) {
 			s.Sign = 1
 			return s.Search.searcher(s.ctx, s.model).choose(n)
 		}
-		f = s.divide(n, f, deepest)
+		if !s.dividesLast() {
+			f = s.divide(n, f, deepest)
+		}
 	}
 	return f, s.err
 }
+
+// dividesLast holds for a network too large to have its communities divided under each hardness of its weights.
+func (s *searcher) dividesLast() bool { return s.uneven && s.spare(1) == 0 }
 
 // reconsider takes the answer under harder weights. If that has evidence, it
 // stands unless these weights support it better, since weights are the user's word.
@@ -138,134 +144,14 @@ func (s *searcher) reconsider(n *network.Network, harder *fit) (*fit, error) {
 		return harder, nil
 	}
 	// Only a large rise suggests that the harder weights hid something.
-	if f.gain < 1.2*harder.gain {
+	if f.gain < 1.2*harder.gain || s.dividesLast() {
 		return f, nil
-	}
-	if s.spare(1) == 0 {
-		return s.divide(n, f, deepest), nil
 	}
 	again, err := s.choose(n)
 	if s.beats(again, f) {
 		f = again
 	}
 	return f, err
-}
-
-// priorBonds gives a member of any edge the same say, in one channel or for -1 in all.
-func (s *searcher) priorBonds(sign, only int) []float64 {
-	bonds := make([]float64, len(s.channels))
-	for i, c := range s.channels {
-		if only < 0 || i == only {
-			bonds[i] = float64(sign) * c.sign() * c.thin / (float64(c.size-1) * s.layerUnit(i))
-		}
-	}
-	return bonds
-}
-
-// layerUnit is the unit of the first channel of a channel's layer and class,
-// so that weights of the two signs keep their proportion.
-func (s *searcher) layerUnit(index int) float64 {
-	if c := s.channels[index]; index > 0 && s.channels[index-1].layer == c.layer && s.channels[index-1].class == c.class {
-		index--
-	}
-	return s.channels[index].unit
-}
-
-// explore tries starts, the cheap and the likely ones first.
-func (s *searcher) explore() {
-	signs := []int{1, -1}
-	if s.Sign != 0 {
-		signs = []int{s.Sign}
-	}
-	prior := s.flatten(s.priorBonds(signs[0], -1))
-	if s.Sign >= 0 {
-		s.plain = s.greedy(prior, 1)
-		s.consider("modularity", s.plain)
-	}
-	// Where modularity has done well, a finer one may find so many communities that eigenvectors are not needed.
-	early := s.decisive()
-	if early {
-		s.finer(prior)
-	}
-	for _, sign := range signs {
-		if s.doubtful() {
-			s.spectral(s.priorBonds(sign, -1), foreseen)
-		}
-	}
-	if !early {
-		s.finer(prior)
-	}
-	s.untangle(signs)
-	s.iterate()
-}
-
-// finer tries modularity at the higher resolutions at which many small communities show.
-func (s *searcher) finer(prior *graph) {
-	for i := 1; i <= s.spare(2) && s.Sign >= 0 && s.mayBeFiner(prior); i++ {
-		before := s.best
-		if s.consider("modularity", s.greedy(prior, math.Pow(3, float64(i)))); s.found() && (s.best == before || s.settled()) {
-			break
-		}
-	}
-}
-
-// mayBeFiner reports whether there is room for communities that are smaller than
-// those so far. They would have triangles, unless a network is small.
-func (s *searcher) mayBeFiner(g *graph) bool {
-	return (!s.found() || s.best.sign() > 0) && (s.spare(8) == 8 || !g.treelike())
-}
-
-// untangle tries the starts for channels that cancel in their sum: all of them
-// squared, which no sign affects, and each alone.
-func (s *searcher) untangle(signs []int) {
-	if len(s.channels) < 2 || s.decisive() {
-		return
-	}
-	s.squared()
-	// A channel with few edges for each node shows nothing alone.
-	for i, c := range s.channels {
-		for _, sign := range signs {
-			if !s.decisive() && c.volume/c.unit >= float64(s.active) {
-				s.spectral(s.priorBonds(sign, i), guessed)
-			}
-		}
-	}
-}
-
-// iterate starts again with the bonds and the resolution of the best labels, while that helps.
-func (s *searcher) iterate() {
-	for round, failures := 0, 0; round < 8 && failures <= s.spare(8)/4 && s.best != nil && !s.stopped(); round++ {
-		before, bonds := s.best, s.best.bonds()
-		if len(bonds) > 1 && s.doubtful() && failures == 0 {
-			s.spectral(bonds, learned)
-		}
-		if before.attracts() && (s.found() || s.K > 0) {
-			if m := before.merger(); s.spare(1) > 0 && !s.settled() || round == 0 && (s.unforeseen(bonds) || m.blurred() && !s.settled()) {
-				s.consider("modularity at the fitted resolution", s.greedy(s.flatten(bonds), m.resolution))
-			}
-		}
-		if s.best.merit <= before.merit+slight*math.Abs(before.merit) {
-			failures++
-		}
-	}
-}
-
-// unforeseen reports whether bonds weigh one channel against another more than twice as heavily as the prior ones.
-func (s *searcher) unforeseen(bonds []float64) bool {
-	ratios := floats.DivTo(make([]float64, len(bonds)), bonds, s.priorBonds(1, -1))
-	return len(bonds) > 1 && floats.Max(ratios) >= 2*floats.Min(ratios)
-}
-
-// greedy is multilevel modularity, at a resolution raised until there are K communities or more.
-func (s *searcher) greedy(g *graph, resolution float64) network.Labels {
-	for g.volume > 0 && !s.stopped() {
-		labels, sizes := s.compact(g.multilevel(s.ctx, resolution, s.seed()))
-		if len(sizes) >= s.K {
-			return labels
-		}
-		resolution *= max(2, float64(s.K)/float64(len(sizes)))
-	}
-	return nil
 }
 
 // consider improves a start, which may be nil, and keeps it if it is the best so far.
