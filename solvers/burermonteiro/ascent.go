@@ -97,7 +97,7 @@ func (a *together[T]) calm() { a.damp(min(1, 1.5*a.damping), min(4, 2*a.inertia)
 func (a *together[T]) sweep(momentum float64) float64 {
 	a.Block, a.Source = a.Source, a.Block
 	copy(a.row(a.multiplierRow()), a.Source[a.multiplierRow()*a.Width:])
-	watch := a.sweeps%4 == 3 && a.damping < 1
+	watch := (a.sweeps+1)%a.period() == 0 && a.damping < 1
 	if watch {
 		a.copyBlock(a.scratch)
 	}
@@ -120,6 +120,9 @@ func (a *together[T]) sweep(momentum float64) float64 {
 	a.sweeps++
 	return moved
 }
+
+// period is the sweeps between checks that cost half a sweep each. The rows change less as the climb goes on.
+func (a *together[T]) period() int { return 4 << min(3, a.sweeps/64) }
 
 // oscillates reports that the rows lie further from those of one sweep ago than from those of two, in scratch.
 func (a *together[T]) oscillates() bool {
@@ -144,7 +147,7 @@ func (a *together[T]) balance(total []float64, mobility float64) (done bool) {
 	n, shift := float64(a.nodes), make([]T, a.Width)
 	enough := max(0.1*floats.Norm(total, 2)*n/max(n, mobility), a.noise())
 	for round := 0; round < 6 && floats.Norm(total, 2) > enough; round++ {
-		stale := round > 0 || a.sweeps%4 == 0 || a.response.Rows != a.Width
+		stale := round > 0 || a.sweeps%a.period() == 0 || a.response.Rows != a.Width
 		if stale && !a.measureResponse(floats.Norm(total, 2)/n) {
 			return false
 		}
