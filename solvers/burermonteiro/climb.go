@@ -61,16 +61,27 @@ func newClimb(l *layout, rank int, seed uint64) *climb {
 	return c
 }
 
-// restart goes on from the state with random columns added, each with about this share of a row's square.
+// restart goes on from the state with columns added, each with about this share of a row's square.
+//
+// Noise lies mostly along directions that the next sweeps damp, and the few that could raise the objective then
+// take hundreds to grow. A product of three columns agrees or disagrees along edges as they do, and so starts among those.
 func (c *climb) restart(state *network.Points, width int, share float64) {
-	wide, amplitude := network.NewPoints(state.Rows, width), math.Sqrt(12*share)
-	seed := c.random.Uint64()
+	wide, noise, product := network.NewPoints(state.Rows, width), math.Sqrt(12*share), math.Sqrt(share*math.Pow(float64(state.Dim), 3))
+	seed, factors := c.random.Uint64(), make([][]int, width)
+	if state.Dim > 0 {
+		noise /= 10
+		for k := range factors {
+			factors[k] = c.random.Perm(state.Dim)
+		}
+	}
 	parallel.For(c.nodes, 16*updateGrain, func(lo, hi int) {
 		random := parallel.Stream(seed, "rows", lo)
 		for i := lo; i < hi; i++ {
 			row := wide.Row(i)
 			for k := copy(row, state.Row(i)); k < width; k++ {
-				row[k] = amplitude * (random.Float64() - 0.5)
+				if row[k] = noise * (random.Float64() - 0.5); state.Dim > 0 {
+					row[k] += product * row[factors[k][0]] * row[factors[k][1]] * row[factors[k][2]]
+				}
 			}
 			floats.Scale(1/math.Sqrt(linalg.Dot(row, row)), row)
 		}
