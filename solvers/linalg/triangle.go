@@ -88,7 +88,7 @@ func (t *triangle) Size() int { return t.nodes }
 func (t *triangle) ApplyPanel(dst, src []float32) { t.formed().ApplyPanel(dst, src) }
 
 func (t *triangle) Apply(dst, src []float64) {
-	all, release := t.scratch.borrow[float64](2 * t.nodes * len(t.parts))
+	all, release := t.borrow[float64](2 * t.nodes * len(t.parts))
 	defer release()
 	parallel.Each(len(t.parts), func(_, k int) {
 		// A node's value and sum share a cache line.

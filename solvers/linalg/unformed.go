@@ -62,7 +62,7 @@ func (u *unformed) ApplyPanel(dst, src []float32) { u.apply(dst, src) }
 
 func (u *unformed) apply[T Float](dst, src []T) {
 	size := u.nodes * lanesOf[T]()
-	others, release := u.scratch.borrow[T](size * (len(u.parts) - 1))
+	others, release := u.borrow[T](size * (len(u.parts) - 1))
 	defer release()
 	parallel.Each(len(u.parts), func(_, part int) {
 		sums := dst[:size]
