@@ -172,6 +172,19 @@ func TestRewiredRingsInManyDimensionsAreAlike(t *testing.T) {
 	}
 }
 
+func TestACrowdOfSmallNetworksIsNotAlignedInManyDimensions(t *testing.T) {
+	samples := make([]Sample, 50)
+	for i := range samples {
+		samples[i] = sampleOf(sbmtest.Planted(150, 14, .95, .01), 14, uint64(i))
+	}
+	for count, want := range map[int]bool{2: false, len(samples): true} {
+		r := compared(Unmatched{Dim: 14, Resamples: NoPValues}, samples[:count]...)
+		if byLengths := strings.Contains(strings.Join(r.Notes, " "), "lengths"); byLengths != want || r.Dims[1] != 14 {
+			t.Errorf("%d networks in %d dimensions have the notes %q", count, r.Dims[1], r.Notes)
+		}
+	}
+}
+
 func TestManyTiedDimensionsNeedNoAlignment(t *testing.T) {
 	many := sbmtest.Planted(880, 22, .8, .02)
 	r := compared(Unmatched{}, sampleOf(many, 22, 1), sampleOf(many, 22, 2), sampleOf(sbmtest.Planted(880, 22, .7, .025), 22, 3))

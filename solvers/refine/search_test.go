@@ -182,3 +182,24 @@ func TestTheUnitOfWeightChangesNothing(t *testing.T) {
 		t.Errorf("k = %d, evidence %v, %v and %v", results[0].K, results[0].Evidence, results[1].Evidence, results[2].Evidence)
 	}
 }
+
+// Hundreds of a mesh's eigenvalues count, and finding them all takes twenty times as long as the rest of the search.
+func TestAMeshGetsFewBetheVectors(t *testing.T) {
+	const side = 100
+	var ends []int32
+	for node := range int32(side * side) {
+		if node%side > 0 {
+			ends = append(ends, node-1, node)
+		}
+		if node >= side {
+			ends = append(ends, node-side, node)
+		}
+	}
+	s := Search{}.searcher(t.Context(), newModel(network.Graph(side*side, ends, nil).Canonical()))
+	bonds, most := s.priorBonds(1, -1), 0
+	s.consider("modularity", s.greedy(s.flatten(bonds), 1))
+	s.Observe = func(_ string, k int, _ float64) { most = max(most, k) }
+	if s.spectral(bonds, foreseen); most < 2 || most > manyCommunities+1 {
+		t.Errorf("the Bethe Hessian's start has %d communities", most)
+	}
+}
