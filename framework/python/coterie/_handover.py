@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import csv
 import os
 import unicodedata
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._inputs import is_matrix, library_of, named_network
 from ._values import InputError, Network
@@ -95,13 +97,23 @@ def _spell(nodes: Sequence[Hashable]) -> list[str]:
 
 def _write_matrix(matrix: Any, stem: Path) -> str:
     if isinstance(matrix, np.ndarray):
-        np.save(path := f"{stem}.npy", matrix, allow_pickle=False)
+        np.save(path := f"{stem}.npy", _narrowed(matrix), allow_pickle=False)
     else:
         from scipy import sparse
 
-        stored = matrix if matrix.format in ("csr", "csc", "coo") else matrix.tocsr()
+        stored = copy.copy(matrix) if matrix.format in ("csr", "csc", "coo") else matrix.tocsr()
+        stored.data = _narrowed(stored.data)
         sparse.save_npz(path := f"{stem}.npz", stored, compressed=False)
     return path
+
+
+def _narrowed(values: NDArray[Any]) -> NDArray[Any]:
+    """The values as bytes, if all are small counts: most are, and writing them is most of a call's overhead."""
+    if values.dtype.kind not in "fiu" or values.itemsize == 1:
+        return values
+    with np.errstate(invalid="ignore"):
+        narrow = values.astype(np.uint8)
+    return narrow if np.array_equal(narrow, values) else values
 
 
 def _write_network(network: Network, names: list[str], stem: Path) -> str:

@@ -143,3 +143,12 @@ def test_an_interrupt_ends_the_binary():
     python.send_signal(signal.SIGINT)
     assert "KeyboardInterrupt" in python.communicate(timeout=60)[1]
     assert not Path(f"/proc/{child}").exists()
+
+
+@pytest.mark.parametrize("weight", [1.0, 255, 256, 0.5, -1.0, 1e30])
+@pytest.mark.parametrize("kind", [sparse.csr_array, np.asarray])
+def test_a_matrix_arrives_with_its_weights_and_is_left_as_it_was(kind, weight):
+    matrix = kind(np.array([[0, 3, 0], [3, 0, weight], [0, weight, 0]]))
+    dtype = matrix.dtype
+    assert coterie.solve(matrix, "maxcut").cut == pytest.approx(3 + max(weight, 0))
+    assert matrix.dtype == dtype
