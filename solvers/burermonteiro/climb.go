@@ -1,8 +1,10 @@
 package burermonteiro
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -17,6 +19,8 @@ const (
 	// turnSweeps is how long nodes may move in turn. That takes half the sweeps or
 	// fewer, but on a dense graph it circles the optimum once the momentum nears 1.
 	turnSweeps = 600
+	// flatSweeps is when the last column of a factor that is wide enough has fallen below a fifth of the middle one.
+	flatSweeps = 36
 )
 
 // A climb steers an ascent from round to round: its momentum, width and precision.
@@ -28,6 +32,8 @@ type climb struct {
 	width     int
 	// double and turns say which ascent is in use.
 	double, turns bool
+	// guessed says that the climb began at a split, and fresh that it began at random with all its columns.
+	guessed, fresh bool
 	// age sets the momentum, and sweeps the length of a round. Each grows by 1 a sweep.
 	age    float64
 	sweeps int
@@ -45,20 +51,22 @@ type look struct {
 	spare float64
 }
 
-func newClimb(l *layout, rank int, seed uint64) *climb {
+// newClimb starts near the signs, unless they are nil. A rank of 0 follows the network.
+func newClimb(l *layout, rank int, signs []float64, seed uint64) *climb {
 	r := newRestraint(l)
 	c := &climb{ascent: newAscent[float32](l, !l.balanced, r), turns: !l.balanced, layout: l, restraint: r, random: parallel.Stream(seed, "factor", 0)}
-	switch {
-	case rank > 0:
-	case l.nodes <= 300 || l.degree > 128: // Few columns are needed, or each is dear.
-		rank = 8
-	case l.nodes <= 4000:
-		rank = 16
-	default:
-		rank = 24
+	if rank = parallel.Chunks(rank, linalg.Lanes) * linalg.Lanes; signs == nil {
+		c.startAtRandom(cmp.Or(rank, l.usualRank()))
+	} else {
+		c.restart(&network.Points{Rows: l.nodes + 1, Dim: 1, Coords: slices.Concat(signs, []float64{0})}, cmp.Or(rank, linalg.Lanes), 0.005)
+		c.guessed = true
 	}
-	c.restart(network.NewPoints(l.nodes+1, 0), parallel.Chunks(rank, linalg.Lanes)*linalg.Lanes, 1)
 	return c
+}
+
+func (c *climb) startAtRandom(width int) {
+	c.restart(network.NewPoints(c.nodes+1, 0), width, 1)
+	c.age, c.sweeps, c.guessed, c.fresh = 0, 0, false, true
 }
 
 // restart goes on from the state with columns added, each with about this share of a row's square.
@@ -68,7 +76,7 @@ func newClimb(l *layout, rank int, seed uint64) *climb {
 func (c *climb) restart(state *network.Points, width int, share float64) {
 	wide, noise, product := network.NewPoints(state.Rows, width), math.Sqrt(12*share), math.Sqrt(share*math.Pow(float64(state.Dim), 3))
 	seed, factors := c.random.Uint64(), make([][]int, width)
-	if state.Dim > 0 {
+	if state.Dim >= 3 {
 		noise /= 10
 		for k := range factors {
 			factors[k] = c.random.Perm(state.Dim)
@@ -79,7 +87,7 @@ func (c *climb) restart(state *network.Points, width int, share float64) {
 		for i := lo; i < hi; i++ {
 			row := wide.Row(i)
 			for k := copy(row, state.Row(i)); k < width; k++ {
-				if row[k] = noise * (random.Float64() - 0.5); state.Dim > 0 {
+				if row[k] = noise * (random.Float64() - 0.5); factors[k] != nil {
 					row[k] += product * row[factors[k][0]] * row[factors[k][1]] * row[factors[k][2]]
 				}
 			}
@@ -121,9 +129,10 @@ func (c *climb) step() {
 	c.sweeps++
 }
 
-// adapt ends a round, given the objective, the least eigenvalue of V'V, and whether
+// adapt ends a round, given the objective, the falling eigenvalues of V'V, and whether
 // the objective has stopped rising. It reports whether more sweeps can help.
-func (c *climb) adapt(objective, least float64, level bool) bool {
+func (c *climb) adapt(objective float64, spectrum []float64, level bool) bool {
+	least := spectrum[c.width-1]
 	last, now := c.last, look{objective, c.moved, least / float64(c.nodes)}
 	if now.objective < last.objective && now.moved > last.moved/2 && !level {
 		c.calm()
@@ -133,12 +142,17 @@ func (c *climb) adapt(objective, least float64, level bool) bool {
 	}
 	c.last, c.fading = now, 0
 
-	// An optimum of lower rank leaves the last column to die away.
-	crowded := now.spare > float64(c.width)/768 || level && now.spare > max(1e-7, 0.7*last.spare)
+	// An optimum of lower rank leaves the last column to die away, as fast as the rows come to rest.
+	crowded := c.width < 24 && now.spare > float64(c.width)/768 || level && now.spare > max(1e-7, 0.7*last.spare, 100*c.moved)
+	flat := c.fresh && c.sweeps == flatSweeps && least > spectrum[c.width/2]/5
 	switch {
+	case c.guessed && c.width < c.usualRank() && spectrum[0] < 0.97*float64(c.nodes):
+		c.startAtRandom(c.usualRank())
+	case flat && c.width < c.expanderRank() && c.expands():
+		c.startAtRandom(c.expanderRank()) // Columns added later would take as long to settle as all of them do from the start.
 	case crowded && c.width*(c.width-1)/2 <= c.nodes: // Some optimum has no higher rank (Pataki, 1998).
 		c.restart(c.state(), c.width+max(linalg.Lanes, c.width/32*16), 0.3*now.spare)
-		c.age, c.sweeps = c.age/2, c.sweeps/2
+		c.age, c.sweeps, c.fresh = c.age/2, c.sweeps/2, false
 	case !c.double && c.moved < 1e-11:
 		c.change(true, c.turns)
 	case c.turns && c.sweeps > turnSweeps:

@@ -19,10 +19,13 @@ import (
 // DefaultSweeps is the default limit on sweeps.
 const DefaultSweeps = 100_000
 
-// A Solver first guesses a split and tries to prove it the only optimum, which
-// takes a few dozen products with W. Failing that it climbs from a random factor
-// by coordinate ascent, and widens the factor until the gap closes. A sweep costs
-// the rank times the entries of W.
+// fewDoubtful is the share of doubtful nodes up to which the climb starts from the guess.
+const fewDoubtful = 0.01
+
+// A Solver first guesses a split and tries to prove it the only optimum, or at
+// least within the tolerance, in a few dozen products with W. Failing that it
+// climbs by coordinate ascent, and widens the factor until the gap closes. A sweep
+// costs the rank times the entries of W.
 type Solver struct {
 	// Tolerance is the gap to reach, above 0. The default is network.DefaultTolerance.
 	Tolerance float64
@@ -74,7 +77,7 @@ func (s Solver) Solve(ctx context.Context, net *network.Network, problem network
 	}
 	status := network.Converged
 	if err == nil && r.proof == nil {
-		status, err = r.lowRank(ctx, net)
+		status, err = r.lowRank(ctx, net, guess)
 	}
 	if err != nil {
 		return nil, err
@@ -111,18 +114,22 @@ func (r *search) trySplit(ctx context.Context, split *certificate.Split) error {
 	if err != nil || r.proof != nil {
 		return err
 	}
-	// The signs may be one of several optima, as on a network in pieces.
-	if r.dual = r.program.Dual(split); floats.Min(floats.SubTo(make([]float64, len(r.dual)), r.dual, r.program.Diagonal())) >= 0 {
-		return r.tryBound(ctx, factor)
+	// The signs may be within the tolerance all the same: one of several optima, or short of one at a few nodes.
+	r.dual = r.program.Dual(split)
+	if dual := r.program.Firmed(split, 0.8*(r.goal()-r.objective)); dual != nil {
+		r.proof, err = r.program.Attempt(ctx, dual, r.goal())
 	}
-	return nil
+	return err
 }
+
+// goal is the bound that would close the gap.
+func (r *search) goal() float64 { return r.program.Goal(r.objective, 0.99*r.Tolerance) }
 
 // tryBound tries to close the gap with the latest dual vector, that of a factor on
 // its principal axes. The slack is nearly singular along the factor's columns, and
 // the small ones may lie on a few doubtful nodes, so half of the room goes by leverage.
 func (r *search) tryBound(ctx context.Context, factor *network.Points) (err error) {
-	goal, leverage := r.program.Goal(r.objective, 0.99*r.Tolerance), make([]float64, factor.Rows)
+	goal, leverage := r.goal(), make([]float64, factor.Rows)
 	for i := range leverage {
 		for k, x := range factor.Row(i) {
 			leverage[i] += x * x / (factor.Values[k] + 1e-9*float64(factor.Rows))
@@ -135,9 +142,13 @@ func (r *search) tryBound(ctx context.Context, factor *network.Points) (err erro
 }
 
 // lowRank climbs in rounds of growing length, and looks at the factor after each.
-func (r *search) lowRank(ctx context.Context, net *network.Network) (network.Status, error) {
-	c := newClimb(newLayout(r.program, net), r.Rank, r.Seed)
-	for previous := math.Inf(-1); ; {
+func (r *search) lowRank(ctx context.Context, net *network.Network, guess *certificate.Split) (network.Status, error) {
+	var start []float64
+	if r.program.Doubtful(guess) < fewDoubtful {
+		start = guess.Signs
+	}
+	c := newClimb(newLayout(r.program, net), r.Rank, start, r.Seed)
+	for previous := r.objective; ; {
 		for end := min(r.Sweeps, r.sweeps+c.roundLength()); r.sweeps < end && !r.late(); r.sweeps++ {
 			if err := ctx.Err(); err != nil {
 				return "", err
@@ -172,7 +183,7 @@ func (r *search) lowRank(ctx context.Context, net *network.Network) (network.Sta
 			return network.TimeLimit, nil
 		case r.sweeps >= r.Sweeps:
 			return network.IterationLimit, nil
-		case !c.adapt(objective, factor.Values[c.width-1], gain < 0.1*r.Tolerance):
+		case !c.adapt(objective, factor.Values[:c.width], gain < 0.1*r.Tolerance):
 			return network.Loose, nil
 		}
 	}

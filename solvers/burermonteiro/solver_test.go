@@ -183,6 +183,37 @@ func TestPlantedSplitIsCertifiedWithoutSweeps(t *testing.T) {
 	}
 }
 
+func TestSplitJustShortOfTheOptimumIsBoundedWithoutSweeps(t *testing.T) {
+	sampled, _, err := sbm.Sampler{Seed: 1}.Hypergraph(t.Context(), 2000, []sbm.Rates{{D: 3, Alpha: []float64{6.5, 1}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	net, sweeps := sampled.Canonical(), -1
+	loose := solve(t, burermonteiro.Solver{Tolerance: 2e-3, Trace: func(i network.Iterate) { sweeps = i.Iteration }}, net, within)
+	if loose.Status != network.Converged || loose.Unique || sweeps != 0 {
+		t.Errorf("%s and unique %v after %d sweeps", loose.Status, loose.Unique, sweeps)
+	}
+	if tight := solve(t, burermonteiro.Solver{Tolerance: 1e-6}, net, within); tight.Objective <= loose.Objective || tight.Objective > loose.Bound {
+		t.Errorf("the optimum %v is not inside (%v, %v]", tight.Objective, loose.Objective, loose.Bound)
+	}
+}
+
+func TestOnlyARandomGraphStartsAgainWider(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes minutes under emulation")
+	}
+	const side = 160
+	torus := graph(side*side, func(i int, to func(int)) {
+		to(i/side*side + (i+1)%side)
+		to((i + side) % (side * side))
+	})
+	for net, want := range map[*network.Network]int{torus: 24, randomGraph(side*side, 3): 32} {
+		if s := solve(t, burermonteiro.Solver{Tolerance: 1e-3, Sweeps: 72}, net, within); s.Factor.Dim != want {
+			t.Errorf("rank %d on %d edges, want %d", s.Factor.Dim, net.Edges(), want)
+		}
+	}
+}
+
 func TestRankGrows(t *testing.T) {
 	if s := solve(t, burermonteiro.Solver{Rank: 1}, randomGraph(800, 20), maxCut); s.Status != network.Converged || s.Factor.Dim <= 8 {
 		t.Errorf("%s at rank %d", s.Status, s.Factor.Dim)

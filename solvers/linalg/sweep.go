@@ -41,7 +41,7 @@ type Sweep[T Float] struct {
 func (s *Sweep[T]) Run(lo, hi int, momentum float64) float64 {
 	drag := momentum / (1 + momentum)
 	kernels := [...]func([]float32, []float32, []float32, []uint64, []int64, int, int, float32) float32{
-		1: sweep8AVX2, 2: sweep16AVX2, 3: sweep24AVX2, 4: sweep32AVX2, 6: sweep48AVX2, 8: sweep64AVX2,
+		1: sweep8AVX2, 2: sweep16AVX2, 3: sweep24AVX2, 4: sweep32AVX2, 6: sweep48AVX2, 8: sweep64AVX2, 12: sweep96AVX2,
 	}
 	vectors := s.Width / Lanes
 	if !useAVX2 || sizeOf[T]() != 4 || lo == hi || vectors >= len(kernels) || kernels[vectors] == nil {

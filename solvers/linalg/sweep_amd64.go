@@ -23,4 +23,7 @@ func sweep48AVX2(block []float32, source []float32, lengths []float32, couplings
 func sweep64AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
 
 //go:noescape
+func sweep96AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32
+
+//go:noescape
 func recentreAVX2(block []float32, mobility []float32, shift []float32)

@@ -28,6 +28,10 @@ func sweep64AVX2(block []float32, source []float32, lengths []float32, couplings
 	panic("no assembly")
 }
 
+func sweep96AVX2(block []float32, source []float32, lengths []float32, couplings []uint64, offsets []int64, firstSum int, far int, drag float32) float32 {
+	panic("no assembly")
+}
+
 func recentreAVX2(block []float32, mobility []float32, shift []float32) {
 	panic("no assembly")
 }

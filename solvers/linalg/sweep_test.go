@@ -12,7 +12,7 @@ import (
 
 func sweepKernels(rng *rand.Rand) []float32 {
 	const nodes, sums = 12, 2
-	s := Sweep[float32]{Width: Lanes * (1 + rng.IntN(8)), Offsets: []int64{0}, FirstSum: nodes, Lengths: make([]float32, nodes)}
+	s := Sweep[float32]{Width: Lanes * (1 + rng.IntN(12)), Offsets: []int64{0}, FirstSum: nodes, Lengths: make([]float32, nodes)}
 	s.Block = gaussian[float32](rng, (nodes+sums)*s.Width)
 	if s.Source = s.Block; rng.IntN(2) == 0 {
 		s.Source = gaussian[float32](rng, len(s.Block))

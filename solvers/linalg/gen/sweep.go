@@ -11,7 +11,7 @@ import (
 
 func init() {
 	families["sweep"] = func() {
-		for _, width := range []int{8, 16, 24, 32, 48, 64} {
+		for _, width := range []int{8, 16, 24, 32, 48, 64, 96} {
 			sweepKernel(width)
 		}
 		recentreKernel()
