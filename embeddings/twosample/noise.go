@@ -108,6 +108,7 @@ func (s *sample) measureNoise(rng *rand.Rand) {
 			s.columns[c].doubt = max(noise, shareAt(bulk, column.size+column.hollow))
 		}
 	}
+	s.measureRarity()
 }
 
 // measureLoops leaves out columns that sit on a few nodes, which stand for edges and not for a model.

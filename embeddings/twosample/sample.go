@@ -58,6 +58,8 @@ type column struct {
 	doubt float64
 	// sway is n times the sum of the squared shares that the nodes have in s. It is large where a few hubs carry the noise.
 	sway float64
+	// rarity is n / m - 1 for a column that a block of m nodes carries: n times the variance of log m.
+	rarity float64
 	// hollow is how much larger size would be if the matrix had the diagonal of P.
 	hollow float64
 }

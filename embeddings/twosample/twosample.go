@@ -41,7 +41,7 @@ type Unmatched struct {
 	// Bandwidth is the Gaussian kernel's σ. With 0 it is 0.3 to 0.5 of the typical
 	// distance between two points of one network, for each pair.
 	Bandwidth float64
-	// Uncorrected leaves unequal sizes alone, which invalidates the test.
+	// Uncorrected allows neither for unequal sizes nor for blocks lost by chance, which invalidates the test.
 	Uncorrected bool
 	// ExactUpTo is the most points in a pair for which S is summed over all
 	// pairs of them. Beyond it, time is linear in the points. It defaults to 5,000.
@@ -94,11 +94,22 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 		// Where a column rests on few nodes, they share its error. The factor comes from simulation.
 		h.swayed *= 1 + 30*float64(len(f))/float64(nodes)
 	}
-	seed := pairSeed(pair)
-	typical := typicalDistance(x, y)
+	var fades []fade
+	if !t.Uncorrected {
+		fades = aligned.fades(pair)
+	}
+	guides := [2]*network.Points{x, y}
+	for _, d := range fades {
+		guides = d.muffled(guides)
+	}
+	seed, typical := pairSeed(pair), typicalDistance(x, y)
 	hasty := t.crowd() && min(x.Rows, y.Rows) < fewPoints
-	turn := align.Aligner{Method: t.Align, Bandwidth: typical / 2, Hasty: hasty}.Align(ctx, x, y, parallel.Stream(seed, "align", 0))
+	turn := align.Aligner{Method: t.Align, Bandwidth: typical / 2, Hasty: hasty}.Align(ctx, guides[0], guides[1], parallel.Stream(seed, "align", 0))
 	y = turn.Apply(y)
+	for _, d := range fades {
+		d.remove([2]*network.Points{x, y}, turn)
+		typical, h.noisiest = typicalDistance(x, y), max(h.noisiest, d.share*clearly)
+	}
 
 	v := t.measure(ctx, alignedPair{x, y, h}, cmp.Or(t.Bandwidth, bandwidthOf(typical, x.Dim)), resamples, seed)
 	v.turn, v.dim = aligned.widen(turn, pair), len(f)

@@ -30,7 +30,7 @@ func (p Params) Options(call framework.Call) twosample.Options {
 type UnmatchedParams struct {
 	Params
 	Align          string `default:"rotation" choices:"rotation,signs,median" help:"maps to search: all orthogonal ones, all flips, or the flips that match medians"`
-	SizeCorrection bool   `default:"true" help:"make the larger network's points as noisy as the smaller's"`
+	SizeCorrection bool   `default:"true" help:"make the larger network's points as noisy as the smaller's, and allow for small blocks lost by chance"`
 	ExactUpTo      int    `default:"5000" min:"1" help:"most nodes in a pair for the exact statistic; beyond it time is linear"`
 }
 

@@ -129,6 +129,10 @@ func Nulls() []Case {
 	hubs.Propensity = sbm.PowerLaw{Exponent: 4, Min: 1, Max: 45}
 	// At a mean degree of 2 no eigenvalue clears the noise, and at 3.7 the first barely does.
 	blank, barely := Planted(1000, 1, .002, 0), Planted(1000, 1, .0037, 0)
+	// Chance decides whether the smaller block is large enough to show.
+	small := Model{Nodes: 100, Blocks: [][]float64{{.98, .034}, {.034, .105}}, Shares: []float64{.07, .93}}
+	quiet := Model{Nodes: 50, Blocks: [][]float64{{.49, .03}, {.03, .49}}, Shares: []float64{.3, .7}}
+	cases = append(cases, Case{"small-block", [2]Model{small, small}}, Case{"quiet-block", [2]Model{quiet, quiet}})
 	return append(cases, Case{"hubs", [2]Model{hubs, hubs}}, Case{"no-signal", [2]Model{blank, blank}}, Case{"nearly-equal", [2]Model{barely, barely.Sized(1020)}})
 }
 
