@@ -11,7 +11,7 @@ import (
 
 // A Block is a set of nodes, which may be split into smaller blocks.
 type Block struct {
-	// Size counts the nodes: at least 1, and the sum over Parts if there are any.
+	// Size counts the nodes. It is the sum over Parts if there are any.
 	Size  int
 	Parts []Block
 	// P is the probability of an edge between two of its nodes that share no part.

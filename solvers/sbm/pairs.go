@@ -57,7 +57,7 @@ func (g *graph) bands(nodes []int32) []band {
 
 func (g *graph) add(rows, columns band, diagonal bool, p float64) {
 	bound := min(1, p*rows.top*columns.top)
-	if bound == 0 {
+	if bound == 0 || len(columns.nodes) == 0 {
 		return
 	}
 	g.patches = append(g.patches, patch{rows.nodes, columns.nodes, diagonal, p, bound})

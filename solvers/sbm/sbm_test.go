@@ -189,6 +189,18 @@ func TestTasksCoverEachPairOnce(t *testing.T) {
 	checkFrequencies(t, 1, counts, pairChances(nodes, false, func(_, _ int) float64 { return 1 }))
 }
 
+func TestAnEmptyBlockHasNoEdges(t *testing.T) {
+	for _, sizes := range [][]int{{0, 5}, {5, 0}} {
+		root, err := FromMatrix(sizes, [][]float64{{1, 1}, {1, 1}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if n, _, err := (Sampler{}).Blockmodel(t.Context(), Blockmodel{Root: root}); err != nil || n.Edges() != 10 {
+			t.Errorf("sizes %v gave %v, %v", sizes, n, err)
+		}
+	}
+}
+
 func TestPowerLaw(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, exponent := range []float64{0.5, 1, 2, 3} {
