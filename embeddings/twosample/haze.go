@@ -14,8 +14,8 @@ type haze struct {
 	// whole, so the far tail of the shuffled points' law is too light by about the share. A column
 	// that was only just left out disturbs the others as much as one that was only just taken.
 	noisiest float64
-	// swayed is how many times more the networks differ where hubs carry the noise: which hubs a
-	// network happens to have shapes the noise of all its points. The factor comes from simulation.
+	// swayed is how many times more the networks differ where a few nodes carry a column or its noise: which
+	// of those a network happens to have shapes all its points. The factors come from simulation.
 	swayed float64
 	// indefinite says that there is signal of both signs.
 	indefinite bool
@@ -24,6 +24,7 @@ type haze struct {
 func (f frame) haze(pair [2]*sample) haze {
 	h, nodes := haze{noises: make([]float64, len(f)), swayed: 1}, min(pair[0].rows(), pair[1].rows())
 	var positive, negative bool
+	var rarity float64
 	// With no signal at all, as in a very sparse network, the points are the chance shape of a few hubs' surroundings.
 	blank := !slices.ContainsFunc(f, func(a axis) bool { return !a.filler })
 	for k, a := range f {
@@ -35,13 +36,15 @@ func (f frame) haze(pair [2]*sample) haze {
 			doubt := min(1, pair[side].shrunk(c, nodes).doubt)
 			h.noises[k], least = h.noises[k]+doubt/2, min(least, doubt)
 			if own := pair[side].columns[c]; blank || !a.filler && own.doubt < clearly {
-				h.swayed = max(h.swayed, 0.3*own.sway*min(1, own.noise))
+				h.swayed, rarity = max(h.swayed, 0.3*own.sway*min(1, own.noise)), max(rarity, own.rarity)
 			}
 		}
 		if !a.filler {
 			h.noisiest, positive, negative = max(h.noisiest, least), positive || a.sign > 0, negative || a.sign < 0
 		}
 	}
+	// Of several blocks of a few dozen nodes or fewer, chance decides which ones show.
+	h.swayed = max(h.swayed, 1+15*(min(0.08, rarity/float64(nodes))-0.025))
 	if f.barelyOmits(pair, nodes) {
 		h.noisiest = max(h.noisiest, clearly)
 	}

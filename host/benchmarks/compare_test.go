@@ -56,6 +56,14 @@ func BenchmarkCompareLevel(b *testing.B) {
 	}
 }
 
+// BenchmarkCompareLevelAtRandom reports the same on small models that no allowance was set on.
+func BenchmarkCompareLevelAtRandom(b *testing.B) {
+	for number := range 60 {
+		c := sbmtest.RandomNull(number)
+		b.Run(c.Name, func(b *testing.B) { reportRejections(b, "mmd", c) })
+	}
+}
+
 // BenchmarkComparePower reports the same for models that differ.
 func BenchmarkComparePower(b *testing.B) {
 	for _, test := range []string{"mmd", "energy"} {

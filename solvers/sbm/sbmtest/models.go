@@ -4,6 +4,7 @@ package sbmtest
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -134,6 +135,28 @@ func Nulls() []Case {
 	quiet := Model{Nodes: 50, Blocks: [][]float64{{.49, .03}, {.03, .49}}, Shares: []float64{.3, .7}}
 	cases = append(cases, Case{"small-block", [2]Model{small, small}}, Case{"quiet-block", [2]Model{quiet, quiet}})
 	return append(cases, Case{"hubs", [2]Model{hubs, hubs}}, Case{"no-signal", [2]Model{blank, blank}}, Case{"nearly-equal", [2]Model{barely, barely.Sized(1020)}})
+}
+
+// RandomNull is a pair from a small model with 2 to 4 blocks of unequal sizes and densities.
+// A fifth of them are directed, and in a quarter the second network is twice as large.
+func RandomNull(number int) Case {
+	rng := parallel.Stream(0, "random null", number)
+	nodes, k := []int{40, 70, 120, 200}[rng.IntN(4)], 2+rng.IntN(3)
+	m, density := Planted(nodes, k, 0, 0), (4+20*rng.Float64())/float64(nodes)
+	m.Directed = rng.IntN(5) == 0
+	for a := range k {
+		m.Shares = append(m.Shares, math.Exp(0.8*rng.NormFloat64()))
+		for b := range a + 1 {
+			contrast := 0.5
+			if a == b {
+				contrast = 1 + 6*rng.Float64()
+			}
+			p := min(0.95, contrast*density*math.Exp(0.7*rng.NormFloat64()))
+			m.Blocks[a][b], m.Blocks[b][a] = p, p
+		}
+	}
+	other := m.Sized(nodes * (1 + rng.IntN(4)/3))
+	return Case{fmt.Sprintf("%d/%d-blocks-on-%d-and-%d", number, k, nodes, other.Nodes), [2]Model{m, other}}
 }
 
 // Alternatives are pairs of small undirected graphs from different models.
