@@ -45,6 +45,9 @@ func (f frame) haze(pair [2]*sample) haze {
 	}
 	// Of several blocks of a few dozen nodes or fewer, chance decides which ones show.
 	h.swayed = max(h.swayed, 1+15*(min(0.08, rarity/float64(nodes))-0.025))
+	if len(f) == 1 { // A core's chance size moves the whole periphery, whose own column is lost in the noise.
+		h.swayed = max(h.swayed, 1+3*min(rarity, 6)*min(h.noisiest, 0.15))
+	}
 	if f.barelyOmits(pair, nodes) {
 		h.noisiest = max(h.noisiest, clearly)
 	}

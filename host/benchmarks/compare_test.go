@@ -56,9 +56,9 @@ func BenchmarkCompareLevel(b *testing.B) {
 	}
 }
 
-// BenchmarkCompareLevelAtRandom reports the same on small models that no allowance was set on.
+// BenchmarkCompareLevelAtRandom reports the same on small random models. The first 60 helped to set the allowances, so it takes the next.
 func BenchmarkCompareLevelAtRandom(b *testing.B) {
-	for number := range 60 {
+	for number := 60; number < 120; number++ {
 		c := sbmtest.RandomNull(number)
 		b.Run(c.Name, func(b *testing.B) { reportRejections(b, "mmd", c) })
 	}
