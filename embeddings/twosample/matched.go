@@ -83,6 +83,9 @@ func (f frame) noiseLaw(pair [2]*sample, length float64) law {
 		for side, s := range pair {
 			if c := a.columns[side]; c != absent {
 				share := s.columns[c].noise * (1.1 + s.columns[c].noise/2)
+				if e := a.columns[1-side]; e != absent && pair[1-side].columns[e].hides(s.columns[c]) {
+					share = 1
+				}
 				noise += s.columns[c].size * min(share, 1) * float64(s.halves()) / float64(s.rows())
 			}
 		}
@@ -95,6 +98,10 @@ func (f frame) noiseLaw(pair [2]*sample, length float64) law {
 	freedom := max(1, min(pair[0].carriers, pair[1].carriers)*total*total/squares/2)
 	return law{mean: total + floor, scale: total / freedom, freedom: freedom}
 }
+
+// hides reports whether c is noise about as large as the other column, which may then have missed
+// its place by chance. All of the other column would pass for a difference.
+func (c column) hides(other column) bool { return c.noise >= 1 && c.size > tied*other.size }
 
 // exchangeTest is the p-value (1 + count) / (1 + resamples) of exchanging edges.
 // The networks as given pass through the same embedding as the resamples.

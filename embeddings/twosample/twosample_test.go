@@ -259,6 +259,19 @@ func TestMatchedSeesWhichNodeIsWhich(t *testing.T) {
 	}
 }
 
+func TestMatchedAllowsForAColumnThatNoiseHasDisplaced(t *testing.T) {
+	model := sbmtest.RandomNull(93).Models[0] // Its fourth eigenvalue is about as large as the noise's.
+	model.Matched = true
+	samples := make([]Sample, 16)
+	for i := range samples {
+		samples[i] = sampleOf(model, 4, uint64(i))
+	}
+	pValues := compared(Matched{}, samples...).PValues
+	if rejected := floats.Count(func(p float64) bool { return p <= 0.05 }, pValues); rejected > len(pValues)/8 {
+		t.Errorf("%d of %d true nulls were rejected", rejected, len(pValues))
+	}
+}
+
 func TestExchangeKeepsEveryEdge(t *testing.T) {
 	edges := [][]int32{{0, 1, 2}, {0, 3}, {1, 2, 3, 4}, {1, 4}, {2, 4}, {3, 4}}
 	given := [2]*network.Network{network.Hypergraph(5, edges, []float64{1, 2, 3, 4, 5, 6}), network.Hypergraph(5, edges, []float64{-1, -2, -3, -4, -5, -6})}
