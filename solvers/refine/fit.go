@@ -44,9 +44,9 @@ type fit struct {
 type tally struct {
 	// observed has the weight of the edges in which a community has each slot's majority.
 	observed []float64
-	// shares and grains have, for each channel, the sum over a community's nodes
-	// of their share of the volume, and of its square.
-	shares, grains []float64
+	// shares, grains and fourths have, for each channel, the sum over a community's
+	// nodes of their share of the volume, of its square, and of its fourth power.
+	shares, grains, fourths []float64
 	// agreeing has each channel's weight of entries between nodes of one community, and heft their squares.
 	agreeing, heft []float64
 }
@@ -151,7 +151,7 @@ func (m *model) count(labels network.Labels, k int) tally {
 	parallel.Each(len(stripes), func(_, s int) {
 		width := k * len(m.channels)
 		t := tally{
-			observed: make([]float64, k*m.slots), shares: make([]float64, width), grains: make([]float64, width),
+			observed: make([]float64, k*m.slots), shares: make([]float64, width), grains: make([]float64, width), fourths: make([]float64, width),
 			agreeing: make([]float64, len(m.channels)), heft: make([]float64, len(m.channels)),
 		}
 		var around []int32
@@ -169,6 +169,7 @@ func (m *model) count(labels network.Labels, k int) tally {
 		floats.Add(sum.observed, t.observed)
 		floats.Add(sum.shares, t.shares)
 		floats.Add(sum.grains, t.grains)
+		floats.Add(sum.fourths, t.fourths)
 		floats.Add(sum.agreeing, t.agreeing)
 		floats.Add(sum.heft, t.heft)
 	}
@@ -182,6 +183,7 @@ func (t *tally) add(m *model, node, own int32, around []int32) {
 		share := r.degree / c.volume
 		t.shares[cell] += share
 		t.grains[cell] += share * share
+		t.fourths[cell] += share * share * share * share
 		observed, others := t.observed[int(own)*m.slots+c.slot:], around[at-m.offsets[node]:][:r.length]
 		if c.size == 2 {
 			agreeing, heft := weighLabel(others, m.weightsFrom(at), own)
@@ -234,21 +236,23 @@ func (f *fit) fitChannel(index int) (gain, precision float64) {
 	c := &f.channels[index]
 	edges := c.total / c.unit
 	restObserved, restExpected := edges, edges
-	expected := make([]float64, f.k())
+	observed, expected := make([]float64, f.k()), make([]float64, f.k())
 	for slot := range c.slots() {
 		var allObserved, allExpected float64
 		for r := range expected {
-			expected[r] = edges * f.chance(r, index, c.majority()+slot)
-			allObserved, allExpected = allObserved+f.observed[r*f.slots+c.slot+slot]/c.unit, allExpected+expected[r]
+			observed[r], expected[r] = f.observed[r*f.slots+c.slot+slot]/c.unit, edges*f.chance(r, index, c.majority()+slot)
+			restObserved, restExpected = restObserved-observed[r], restExpected-expected[r]
+			worth := f.worth(r, index)
+			observed[r], expected[r] = worth*observed[r], worth*expected[r]
+			allObserved, allExpected = allObserved+observed[r], allExpected+expected[r]
 		}
 		common, saved := estimate(allObserved, allExpected, commonPull)
 		gain, precision = gain+saved, precision+precisionCost(min(allObserved, edges-allObserved))
-		restObserved, restExpected = restObserved-allObserved, restExpected-allExpected
 		for r := range expected {
 			cell, rate := r*f.slots+c.slot+slot, 1.0
-			if observed := f.observed[cell] / c.unit; f.family == separate {
-				rate, saved = estimate(observed, common*expected[r], separatePull)
-				gain, precision = gain+saved, precision+min(saved, precisionCost(observed))
+			if f.family == separate {
+				rate, saved = estimate(observed[r], common*expected[r], separatePull)
+				gain, precision = gain+saved, precision+min(saved, precisionCost(observed[r]))
 			}
 			f.rates[cell] = common * rate
 		}
@@ -257,6 +261,21 @@ func (f *fit) fitChannel(index int) (gain, precision float64) {
 	rate, saved := estimate(max(0, restObserved), max(restExpected, restObserved/edges, 1e-9), commonPull)
 	f.outside[index] = rate
 	return gain + saved + min(0, restExpected), precision
+}
+
+// worth is what an edge within community r counts for, beside the channel's usual one. In a dense channel that is
+// many, since its pairs vary little. But unlikely pairs, such as a leaf and its hub, vary as much as ever.
+func (f *fit) worth(r, index int) float64 {
+	c, cell := &f.channels[index], r*len(f.channels)+index
+	if c.thin == 1 {
+		return 1
+	}
+	// The variance of a sum of coins over its mean is 1 - Σp² / Σp. Of weighted pairs, that holds only for rare ones.
+	chances, squares := f.shares[cell]*f.shares[cell]-f.grains[cell], f.grains[cell]*f.grains[cell]-f.fourths[cell]
+	if own := 1 - c.volume/c.heft/(1-c.grain)*squares/chances; own > 1.5*c.thin && (c.heft == 1 || own > 0.9) {
+		return 1.5 * c.thin / min(1, own)
+	}
+	return 1
 }
 
 // chance is the probability that an edge of the channel has so many nodes in community r.

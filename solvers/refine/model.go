@@ -120,13 +120,8 @@ func (m *model) sumDegrees(lo, hi int, sums []float64) {
 	for node := int32(lo); node < int32(hi); node++ {
 		sums[len(sums)-1] += float64(min(1, len(m.runsOf(node))))
 		for at, r := range m.spans(node) {
-			sum, square, others := float64(r.length), float64(r.length), float64(m.channels[r.channel].size-1)
-			if m.weights != nil {
-				sum, square = 0, 0
-				for _, w := range m.weights[at : at+int64(r.length)] {
-					sum, square = sum+float64(w), square+float64(w)*float64(w)
-				}
-			}
+			sum, square := m.weighRun(at, r)
+			others := float64(m.channels[r.channel].size - 1)
 			r.degree = sum / others
 			own := sums[r.channel*sumsOfChannel:][:sumsOfChannel]
 			own[sumOfDegrees] += r.degree
@@ -152,7 +147,7 @@ func (m *model) measure() {
 			i+1 < len(m.channels) && m.channels[i+1].negative && m.channels[i+1].layer == c.layer
 		if c.class == 2 && !mixed && c.volume*c.grain*c.grain*c.volume > sums[sumOfSquaredWeights]/1000 {
 			// Degrees fit only to within 1 in the number of nodes, which bounds what a residual can mean.
-			c.thin = min(1, max(1-m.explained(int32(i))/sums[sumOfSquaredWeights], 1/sums[sumOfOnes]))
+			c.thin = max(1, m.unexplained(int32(i))) / sums[sumOfOnes]
 		}
 		c.heft = sums[sumOfSquaredWeights] / c.volume
 		if c.unit = c.thin * c.heft; c.sampled() {
@@ -161,30 +156,41 @@ func (m *model) measure() {
 	}
 }
 
-// explained is by how much the sum of a channel's squared weights, over ordered pairs
-// of nodes, falls when what the degrees predict is taken from them.
-func (m *model) explained(index int32) float64 {
+// unexplained adds up, over the nodes, the share of each one's squared weights in a channel that is left when what the degrees
+// predict is taken from them. Nodes count alike, or a nearly complete core would make each edge of its periphery count for many.
+func (m *model) unexplained(index int32) float64 {
 	c, degrees := &m.channels[index], parallel.Make[float64](m.nodes())
-	var fourth float64
 	for node := range int32(m.nodes()) {
 		for _, r := range m.runsOf(node) {
 			if r.channel == index {
 				degrees[node] = r.degree
-				fourth += r.degree * r.degree * r.degree * r.degree
 			}
 		}
 	}
 	scale, second := 1/(c.volume*(1-c.grain)), c.grain*c.volume*c.volume
-	return 2*scale*parallel.Sum(m.nodes(), nodeGrain, func(lo, hi int) (sum float64) {
+	return parallel.Sum(m.nodes(), nodeGrain, func(lo, hi int) (sum float64) {
 		for node := int32(lo); node < int32(hi); node++ {
 			for at, r := range m.spans(node) {
 				if r.channel == index {
-					sum += r.degree * weighValues(m.others[at:][:r.length], m.weightsFrom(at), degrees)
+					_, squares := m.weighRun(at, r)
+					pull, along := scale*r.degree, weighValues(m.others[at:][:r.length], m.weightsFrom(at), degrees)
+					sum += min(1, 1-pull*(2*along-pull*(second-r.degree*r.degree))/squares)
 				}
 			}
 		}
 		return sum
-	}) - scale*scale*(second*second-fourth)
+	})
+}
+
+// weighRun adds up the weights of the run that starts at this entry, and their squares.
+func (m *model) weighRun(at int64, r *run) (sum, squares float64) {
+	if m.weights == nil {
+		return float64(r.length), float64(r.length)
+	}
+	for _, w := range m.weights[at : at+int64(r.length)] {
+		sum, squares = sum+float64(w), squares+float64(w)*float64(w)
+	}
+	return sum, squares
 }
 
 // weighValues adds up the values of some nodes, times their weights unless those are nil.

@@ -32,6 +32,18 @@ func blocks(t testing.TB, seed uint64, within, between float64, sizes ...int) sa
 	for _, size := range sizes {
 		root.Size, root.Parts = root.Size+size, append(root.Parts, sbm.Block{Size: size, P: within})
 	}
+	return drawn(t, seed, root)
+}
+
+func blockMatrix(t testing.TB, seed uint64, sizes []int, rates [][]float64) sample {
+	root, err := sbm.FromMatrix(sizes, rates)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return drawn(t, seed, root)
+}
+
+func drawn(t testing.TB, seed uint64, root sbm.Block) sample {
 	n, truth, err := sbm.Sampler{Seed: seed}.Blockmodel(t.Context(), sbm.Blockmodel{Root: root})
 	if err != nil {
 		t.Fatal(err)
