@@ -14,16 +14,7 @@ func (s *searcher) hubsExplain(n *network.Network, f *fit) bool {
 	if f.sign() > 0 || slices.Max(f.agreeing) == 0 {
 		return false
 	}
-	rest := make(network.Labels, s.nodes())
-	for node := range rest {
-		for _, r := range s.runsOf(int32(node)) {
-			c := &s.channels[r.channel]
-			edges := c.volume * c.thin / c.unit
-			if share := r.degree / c.volume; share > max(0.3/math.Sqrt(edges), 3/float64(s.active)) {
-				rest[node] = network.Unassigned
-			}
-		}
-	}
+	rest := s.withoutHubs()
 	if !slices.Contains(rest, network.Unassigned) || slices.Max(rest) < 0 {
 		return false
 	}
@@ -34,4 +25,33 @@ func (s *searcher) hubsExplain(n *network.Network, f *fit) bool {
 	}
 	without.explore()
 	return without.finish().k() < 2
+}
+
+// withoutHubs labels the hubs as unassigned, and the other nodes 0.
+func (s *searcher) withoutHubs() network.Labels {
+	rest := make(network.Labels, s.nodes())
+	for node := range rest {
+		for _, r := range s.runsOf(int32(node)) {
+			c := &s.channels[r.channel]
+			edges := c.volume * c.thin / c.unit
+			if share := r.degree / c.volume; share > max(0.3/math.Sqrt(edges), 3/float64(s.active)) {
+				rest[node] = network.Unassigned
+			}
+		}
+	}
+	return rest
+}
+
+// hubsAvoidEachOther reports whether a hub is far less likely to join another than any other node, which no limit on repeated edges explains.
+func (s *searcher) hubsAvoidEachOther() bool {
+	rest := s.withoutHubs()
+	var hubs, among, all float64
+	for node, label := range rest {
+		if label == network.Unassigned {
+			around := appendLabels(nil, s.neighbours(int32(node)), rest)
+			hubs, among, all = hubs+1, among+float64(countLabel(around, network.Unassigned)), all+float64(len(around))
+		}
+	}
+	expected := all * (hubs - 1) / float64(s.active-1)
+	return among < expected/2 && expected > 40
 }

@@ -114,16 +114,48 @@ func (s *searcher) choose(n *network.Network) (*fit, error) {
 	}
 	s.explore()
 	f := s.finish()
+	if s.K > 0 && f.evidence > 0 && !s.stopped() && (f.singles() > 0 || f.merged(s.ctx, 0) != nil) {
+		return s.recount(n, f)
+	}
 	if s.K == 0 && f.k() > 1 && s.err == nil {
 		if s.Sign == 0 && s.hubsExplain(n, f) {
 			s.Sign = 1
-			return s.Search.searcher(s.ctx, s.model).choose(n)
+			other, err := s.Search.searcher(s.ctx, s.model).choose(n)
+			if other.k() < 2 && s.hubsAvoidEachOther() {
+				return f, err
+			}
+			return other, err
 		}
 		if !s.dividesLast() {
 			f = s.divide(n, f, deepest)
 		}
 	}
 	return f, s.err
+}
+
+// recount takes K communities of which some are single nodes, or would be better as one. Then a large one may
+// have been cut while small ones stayed together, which a search that is free to choose their number undoes.
+func (s *searcher) recount(n *network.Network, f *fit) (*fit, error) {
+	free := s.Search
+	free.K = 0
+	other, err := free.searcher(s.ctx, s.model).choose(n)
+	// Single nodes would make up any shortfall at little cost, but they are not what a user who gives K is after.
+	if err == nil && other.k()+f.singles() >= s.K {
+		if other = s.climb(s.fit(s.padded(slices.Clone(other.labels), s.K), separate)); s.beats(other, f) {
+			return other, nil
+		}
+	}
+	return f, err
+}
+
+// singles counts the communities of one node.
+func (f *fit) singles() (count int) {
+	for _, size := range f.sizes {
+		if size == 1 {
+			count++
+		}
+	}
+	return count
 }
 
 // dividesLast holds for a network too large to have its communities divided under each hardness of its weights.

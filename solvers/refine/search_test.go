@@ -32,6 +32,7 @@ func TestSearchFindsWhatWasPlanted(t *testing.T) {
 		"near the threshold":   {planted(t, 2, 3000, 2, 6, 0.22), 1, 0.25},
 		"one large, 20 small":  {blocks(t, 3, 0.5, 0.005, append(slices.Repeat([]int{20}, 20), 400)...), 1, 0.98},
 		"bipartite, with hubs": {blocks(t, 4, 0, 0.2, 500, 50), -1, 1},
+		"hubs that avoid hubs": {blockMatrix(t, 4, []int{600, 22}, [][]float64{{.023, .42}, {.42, .04}}), -1, 1},
 		"four parts":           {planted(t, 5, 400, 4, 30, 1), -1, 0.99},
 		"hyperedges that mix":  {paper(t, 6, 1000, []float64{7.3, 18.8, 18.8}), -1, 0.85},
 		"layers that cancel":   {paper(t, 7, 500, []float64{18.8, 9.4, 4.7}, []float64{4.7, 9.4, 18.8}), 0, 0.99},
@@ -56,6 +57,20 @@ func TestSearchFindsWhatWasPlanted(t *testing.T) {
 	}
 }
 
+func TestAGivenCountCutsNoLargeCommunity(t *testing.T) {
+	rates := make([][]float64, 6)
+	for r, within := range []float64{.13, .083, .087, .07, .17, .085} {
+		rates[r] = slices.Repeat([]float64{.005}, 6)
+		rates[r][r] = within
+	}
+	for seed := range uint64(16) {
+		c := blockMatrix(t, seed, []int{67, 118, 43, 66, 32, 302}, rates)
+		if ari := score.ARI(search(t, Search{K: 6}, c.Network).Labels, c.truth); ari < 0.9 {
+			t.Errorf("seed %d: ARI %v", seed, ari)
+		}
+	}
+}
+
 func TestSearchFindsNothingInNoise(t *testing.T) {
 	const trials = 8
 	found := 0
@@ -65,7 +80,10 @@ func TestSearchFindsNothingInNoise(t *testing.T) {
 		"dense":      func(seed uint64) sample { return planted(t, seed, 100, 1, 60, 0) },
 		"power law":  func(seed uint64) sample { return powerLaw(seed, 800, 2.1) },
 		"hyperedges": func(seed uint64) sample { return homes(seed, 150, 1, 400, 2, 20, 0) },
-		"layers":     func(seed uint64) sample { return stacked(powerLaw(seed, 300, 2.5), powerLaw(seed+99, 300, 2.5)) },
+		"a dense core with leaves": func(seed uint64) sample {
+			return blockMatrix(t, seed, []int{60, 20 + 20*int(seed)}, [][]float64{{.95, .015}, {.015, 0}})
+		},
+		"layers": func(seed uint64) sample { return stacked(powerLaw(seed, 300, 2.5), powerLaw(seed+99, 300, 2.5)) },
 		"Gaussian": func(seed uint64) sample {
 			return matrix(seed, 80, 1, func(r *rand.Rand, _ float64) float64 { return r.NormFloat64() })
 		},
