@@ -133,31 +133,6 @@ func (s *searcher) choose(n *network.Network) (*fit, error) {
 	return f, s.err
 }
 
-// recount takes K communities of which some are single nodes, or would be better as one. Then a large one may
-// have been cut while small ones stayed together, which a search that is free to choose their number undoes.
-func (s *searcher) recount(n *network.Network, f *fit) (*fit, error) {
-	free := s.Search
-	free.K = 0
-	other, err := free.searcher(s.ctx, s.model).choose(n)
-	// Single nodes would make up any shortfall at little cost, but they are not what a user who gives K is after.
-	if err == nil && other.k()+f.singles() >= s.K {
-		if other = s.climb(s.fit(s.padded(slices.Clone(other.labels), s.K), separate)); s.beats(other, f) {
-			return other, nil
-		}
-	}
-	return f, err
-}
-
-// singles counts the communities of one node.
-func (f *fit) singles() (count int) {
-	for _, size := range f.sizes {
-		if size == 1 {
-			count++
-		}
-	}
-	return count
-}
-
 // dividesLast holds for a network too large to have its communities divided under each hardness of its weights.
 func (s *searcher) dividesLast() bool { return s.uneven && s.spare(1) == 0 }
 
@@ -272,6 +247,10 @@ func (s *searcher) finish() *fit {
 		if f := s.climb(s.fit(s.plain, separate)); s.beats(f, best) && f.evidence > 0 {
 			best = f
 		}
+	}
+	// Many single nodes are one community whose rate is the outside one, and cost no more to state only because their order is free.
+	if s.K == 0 && best != nil && best.singles() > max(2, best.k()/2) {
+		best = s.polish(s.fit(best.singlesJoined(), separate), false)
 	}
 	switch {
 	case s.K > 0 && best != nil:

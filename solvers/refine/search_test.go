@@ -71,6 +71,15 @@ func TestAGivenCountCutsNoLargeCommunity(t *testing.T) {
 	}
 }
 
+func TestANearlyCompleteCommunityStaysWhole(t *testing.T) {
+	for seed := range uint64(4) {
+		c := blockMatrix(t, seed, []int{150, 15}, [][]float64{{.87, .001}, {.001, 1}})
+		if got := search(t, Search{Seed: seed}, c.Network); score.ARI(got.Labels, c.truth) < 1 {
+			t.Errorf("seed %d: k = %d", seed, got.K)
+		}
+	}
+}
+
 func TestSearchFindsNothingInNoise(t *testing.T) {
 	const trials = 8
 	found := 0
