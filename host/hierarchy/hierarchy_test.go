@@ -174,6 +174,25 @@ func TestComponentsAreTheTopLevel(t *testing.T) {
 	}
 }
 
+func TestMuchDebrisIsNoLevel(t *testing.T) {
+	var lines []string
+	for i := range 90 {
+		for j := range i {
+			if i%3 == j%3 || i == j+1 {
+				lines = append(lines, fmt.Sprint(i, j))
+			}
+		}
+		lines = append(lines, fmt.Sprint(1000+i, 2000+i))
+	}
+	path := filepath.Join(t.TempDir(), "network.edges")
+	if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if r := run(t, 1, fmt.Sprintf("data: {files: [%q]}", path), defaults); !slices.Equal(r.Sizes, []int{30, 30, 30}) {
+		t.Errorf("communities of sizes %v", r.Sizes)
+	}
+}
+
 func TestRandomGraphIsOneCommunity(t *testing.T) {
 	for _, degree := range []int{8, 60} {
 		r := run(t, degree, hierarchytest.Model("sbm", fmt.Sprint("k: 1, n: 1000, degree: ", degree)), defaults)

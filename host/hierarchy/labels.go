@@ -36,6 +36,7 @@ func (p *part) evened() *network.Network {
 }
 
 // giantShare is the part of the nodes with edges that makes a component the network itself, and the others debris.
+// They are debris too, however many, if all are smaller than the square root of its size.
 const giantShare = 0.75
 
 // takeComponents makes the connected components the communities, unless one is
@@ -48,7 +49,7 @@ func (p *part) takeComponents() bool {
 			joined += size
 		}
 	}
-	if joined == 0 || float64(sizes[0]) >= giantShare*float64(joined) {
+	if joined == 0 || float64(sizes[0]) >= giantShare*float64(joined) || sizes[1]*sizes[1] < sizes[0] {
 		return false
 	}
 	p.take(components)
