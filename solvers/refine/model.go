@@ -146,8 +146,9 @@ func (m *model) measure() {
 		mixed := c.negative && i > 0 && m.channels[i-1].layer == c.layer ||
 			i+1 < len(m.channels) && m.channels[i+1].negative && m.channels[i+1].layer == c.layer
 		if c.class == 2 && !mixed && c.volume*c.grain*c.grain*c.volume > sums[sumOfSquaredWeights]/1000 {
-			// Degrees fit only to within 1 in the number of nodes, which bounds what a residual can mean.
-			c.thin = max(1, m.unexplained(int32(i))) / sums[sumOfOnes]
+			// A nearly complete graph's noise is its few missing edges, whose tails are heavy. So each node counts as lacking up to two more.
+			c.thin = m.unexplained(int32(i)) / sums[sumOfOnes]
+			c.thin = min(1, c.thin+2*max(0, 1-4*c.thin)/sums[sumOfOnes])
 		}
 		c.heft = sums[sumOfSquaredWeights] / c.volume
 		if c.unit = c.thin * c.heft; c.sampled() {

@@ -84,11 +84,12 @@ func TestSearchFindsNothingInNoise(t *testing.T) {
 	const trials = 8
 	found := 0
 	for name, draw := range map[string]func(seed uint64) sample{
-		"sparse":     func(seed uint64) sample { return planted(t, seed, 500, 1, 2, 0) },
-		"small":      func(seed uint64) sample { return planted(t, seed, 30, 1, 5, 0) },
-		"dense":      func(seed uint64) sample { return planted(t, seed, 100, 1, 60, 0) },
-		"power law":  func(seed uint64) sample { return powerLaw(seed, 800, 2.1) },
-		"hyperedges": func(seed uint64) sample { return homes(seed, 150, 1, 400, 2, 20, 0) },
+		"sparse":          func(seed uint64) sample { return planted(t, seed, 500, 1, 2, 0) },
+		"small":           func(seed uint64) sample { return planted(t, seed, 30, 1, 5, 0) },
+		"dense":           func(seed uint64) sample { return planted(t, seed, 100, 1, 60, 0) },
+		"nearly complete": func(seed uint64) sample { return blocks(t, seed, 0.99, 0, 200) },
+		"power law":       func(seed uint64) sample { return powerLaw(seed, 800, 2.1) },
+		"hyperedges":      func(seed uint64) sample { return homes(seed, 150, 1, 400, 2, 20, 0) },
 		"a dense core with leaves": func(seed uint64) sample {
 			return blockMatrix(t, seed, []int{60, 20 + 20*int(seed)}, [][]float64{{.95, .015}, {.015, 0}})
 		},
