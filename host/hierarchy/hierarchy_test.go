@@ -174,6 +174,32 @@ func TestComponentsAreTheTopLevel(t *testing.T) {
 	}
 }
 
+// runEdges runs a hierarchy on the lines of an edge list.
+func runEdges(t *testing.T, edges []string, lines ...string) *result.Result {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "network.edges")
+	if err := os.WriteFile(path, []byte(strings.Join(edges, "\n")), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return run(t, 1, append(lines, fmt.Sprintf("data: {files: [%q]}", path))...)
+}
+
+func TestARingOfSmallCavesIsOneLevel(t *testing.T) {
+	var lines []string
+	for i := range 72 {
+		for j := i / 6 * 6; j < i; j++ {
+			if i%6 == 1 { // One edge of each cave leads to the one before.
+				lines = append(lines, fmt.Sprint(j, (j+71)%72))
+			} else {
+				lines = append(lines, fmt.Sprint(j, i))
+			}
+		}
+	}
+	if r := runEdges(t, lines, defaults); r.Communities != 12 {
+		t.Error(r.Answer)
+	}
+}
+
 func TestMuchDebrisIsNoLevel(t *testing.T) {
 	var lines []string
 	for i := range 90 {
@@ -184,11 +210,7 @@ func TestMuchDebrisIsNoLevel(t *testing.T) {
 		}
 		lines = append(lines, fmt.Sprint(1000+i, 2000+i))
 	}
-	path := filepath.Join(t.TempDir(), "network.edges")
-	if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	if r := run(t, 1, fmt.Sprintf("data: {files: [%q]}", path), defaults); !slices.Equal(r.Sizes, []int{30, 30, 30}) {
+	if r := runEdges(t, lines, defaults); !slices.Equal(r.Sizes, []int{30, 30, 30}) {
 		t.Errorf("communities of sizes %v", r.Sizes)
 	}
 }
@@ -367,12 +389,8 @@ func TestOddShapes(t *testing.T) {
 		"weights": edges(900, func(i int) string { return fmt.Sprint(i%150, (i*i+7*i/150)%151, math.Pow(10, float64(i%13-6))) }),
 	} {
 		t.Run(name, func(t *testing.T) {
-			path := filepath.Join(t.TempDir(), "network.edges")
-			if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o666); err != nil {
-				t.Fatal(err)
-			}
 			for _, k := range []string{"k: auto", "k: 2"} {
-				mustBeWhole(t, run(t, 1, fmt.Sprintf("data: {files: [%q]}", path), k, "hierarchy: {min_size: 2, depth: 3, max_compared: 6}"))
+				mustBeWhole(t, runEdges(t, lines, k, "hierarchy: {min_size: 2, depth: 3, max_compared: 6}"))
 			}
 		})
 	}

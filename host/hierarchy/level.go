@@ -36,7 +36,8 @@ type division struct {
 //
 // The fallback gives that answer if the embedding saw no end of such eigenvalues, or saw
 // no split of the whole network, as in one that is small or very sparse. It need only
-// find more communities, unless k lay at a clear gap.
+// find more communities, unless k lay at a clear gap. It also gives the second answer
+// for the whole network if fewer than k eigenvalues clear the noise, which may hide more.
 func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, start pipeline.State, seed uint64) (first division, err error) {
 	first.steps = steps
 	if first.State, err = s.runner.Chain(ctx, steps, start, seed); err != nil {
@@ -48,7 +49,8 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	found, values := p.count(), screeOf(first.Steps)
 	p.coarsen()
 	blind := p.level == 0 && found <= 1
-	second, fallsBack := division{steps: steps}, (values.capped || blind) && len(s.Fallback) > 0
+	faint := p.level == 0 && len(values.sizes) > 0 && values.aboveNoise() < found
+	second, fallsBack := division{steps: steps}, (values.capped || blind || faint) && len(s.Fallback) > 0
 	switch most := values.aboveNoise(); {
 	case fallsBack:
 		if second.steps = s.Fallback; values.capped {
@@ -65,7 +67,7 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	finer := *p
 	finer.take(second.Labels)
 	finer.coarsen()
-	if finer.count() > p.count() && (finer.blocks.level() || fallsBack && (blind || !values.fallsAfter(found))) {
+	if finer.count() > p.count() && (finer.blocks.level() || fallsBack && (blind || values.capped && !values.fallsAfter(found))) {
 		p.labels, p.blocks = finer.labels, finer.blocks
 		return second, nil
 	}
