@@ -159,6 +159,25 @@ func (b *blocks) shares() []float64 {
 	return floats.ScaleTo(make([]float64, len(b.sizes)), 1/floats.Sum(b.sizes), b.sizes)
 }
 
+// onlyRanks reports whether there is a core, which is denser within than towards any other community, while each of those is denser towards it than within.
+func (b *blocks) onlyRanks() bool {
+	if b == nil || len(b.sizes) < 2 {
+		return false
+	}
+	k := len(b.sizes)
+	density := func(c, d int) float64 { return (b.weights[c*k+d] + b.weights[d*k+c]) / max(1, 2*b.pairs[c*k+d]) }
+	for core := range k {
+		ranked := true
+		for c := range k {
+			ranked = ranked && density(core, core) >= density(core, c) && density(core, c) >= density(c, c)
+		}
+		if ranked {
+			return true
+		}
+	}
+	return false
+}
+
 // likelihood is the profile log-likelihood of the degree-corrected blockmodel
 // (Karrer and Newman, 2011), up to a constant. Blocks without positive weight add nothing.
 func (b *blocks) likelihood() (sum float64) {

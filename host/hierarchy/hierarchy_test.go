@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/host/hierarchy/hierarchytest"
@@ -197,6 +199,23 @@ func TestARingOfSmallCavesIsOneLevel(t *testing.T) {
 	}
 	if r := runEdges(t, lines, defaults); r.Communities != 12 {
 		t.Error(r.Answer)
+	}
+}
+
+func TestStrongAndWeakNodesAreNoLevel(t *testing.T) {
+	for _, k := range []int{1, 5} {
+		random, strengths := rand.New(rand.NewPCG(1, 2)), make([]float64, 200)
+		var lines []string
+		for i := range strengths {
+			strengths[i] = math.Exp(1.5 * random.NormFloat64())
+			for j := range i {
+				rate := 3 * strengths[i] * strengths[j] * float64(4-3*min(1, (i-j)%k))
+				lines = append(lines, fmt.Sprint(j, i, distuv.Poisson{Lambda: rate, Src: random}.Rand()))
+			}
+		}
+		if r := runEdges(t, lines, defaults); r.Communities != k {
+			t.Errorf("%d planted: %s", k, r.Answer)
+		}
 	}
 }
 

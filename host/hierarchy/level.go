@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/coterie/coterie/framework"
+	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/host/manifest"
 	"github.com/coterie/coterie/host/pipeline"
 	"github.com/coterie/coterie/host/result"
@@ -45,6 +46,9 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	}
 	if p.take(first.Labels); first.Goal.KFixed {
 		return first, nil
+	}
+	if p.blocks.onlyRanks() && p.evened() != nil { // Any power of counts saturates, which sets strong nodes apart from weak ones.
+		p.relabel(make(network.Labels, p.count()))
 	}
 	found, values := p.count(), screeOf(first.Steps)
 	p.coarsen()

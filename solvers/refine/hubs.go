@@ -27,6 +27,36 @@ func (s *searcher) hubsExplain(n *network.Network, f *fit) bool {
 	return without.finish().k() < 2
 }
 
+// despiteDegrees looks for communities that hold their edges, in place of f, which the degrees may explain.
+func (s *searcher) despiteDegrees(n *network.Network, f *fit) (*fit, error) {
+	holding := s.Search
+	holding.Sign = 1
+	other, err := holding.searcher(s.ctx, s.model).choose(n)
+	switch {
+	case s.strengthsExplain(f) && other.evidence <= max(0, f.evidence/8): // Saturation leaves fainter traces of this sign too.
+		return s.whole(), err
+	case other.k() < 2 && s.hubsAvoidEachOther():
+		return f, err
+	}
+	return other, err
+}
+
+// strengthsExplain reports whether communities that avoid their own edges may only sort weighted nodes by strength: the strongest
+// is denser within than towards the rest. Any power of counts saturates, which makes strong nodes seem to avoid each other too.
+func (s *searcher) strengthsExplain(f *fit) bool {
+	if !s.uneven || f.sign() > 0 || len(s.channels) > 1 || s.channels[0].size > 2 || s.channels[0].negative {
+		return false
+	}
+	strongest := 0
+	for r, size := range f.sizes {
+		if f.shares[r]/float64(size) > f.shares[strongest]/float64(f.sizes[strongest]) {
+			strongest = r
+		}
+	}
+	within, size := 2*f.observed[strongest], f.sizes[strongest]
+	return within*float64(s.active-1) >= f.shares[strongest]*s.channels[0].volume*float64(size-1)
+}
+
 // withoutHubs labels the hubs as unassigned, and the other nodes 0.
 func (s *searcher) withoutHubs() network.Labels {
 	rest := make(network.Labels, s.nodes())

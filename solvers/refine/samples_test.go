@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/solvers/sbm"
 )
@@ -95,6 +97,21 @@ func matrix(seed uint64, nodes, k int, weight func(r *rand.Rand, same float64) f
 	for i := range int32(nodes) {
 		for j := range i {
 			ends, weights = append(ends, i, j), append(weights, weight(random, float64(1-min(1, int(i-j)%k))))
+		}
+	}
+	return sample{network.Graph(nodes, ends, weights).Canonical(), dealt(nodes, k)}
+}
+
+// counts has Poisson weights, in proportion to two log-normal strengths, and four times as high within one of several communities.
+func counts(seed uint64, nodes, k int, spread float64) sample {
+	random, strengths := randomOf(seed), make([]float64, nodes)
+	var ends []int32
+	var weights []float64
+	for i := range nodes {
+		strengths[i] = math.Exp(spread * random.NormFloat64())
+		for j := range i {
+			rate := 3 * strengths[i] * strengths[j] * float64(4-3*min(1, (i-j)%k))
+			ends, weights = append(ends, int32(i), int32(j)), append(weights, distuv.Poisson{Lambda: rate, Src: random}.Rand())
 		}
 	}
 	return sample{network.Graph(nodes, ends, weights).Canonical(), dealt(nodes, k)}

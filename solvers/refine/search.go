@@ -118,13 +118,8 @@ func (s *searcher) choose(n *network.Network) (*fit, error) {
 		return s.recount(n, f)
 	}
 	if s.K == 0 && f.k() > 1 && s.err == nil {
-		if s.Sign == 0 && s.hubsExplain(n, f) {
-			s.Sign = 1
-			other, err := s.Search.searcher(s.ctx, s.model).choose(n)
-			if other.k() < 2 && s.hubsAvoidEachOther() {
-				return f, err
-			}
-			return other, err
+		if s.Sign == 0 && (s.strengthsExplain(f) || s.hubsExplain(n, f)) {
+			return s.despiteDegrees(n, f)
 		}
 		if !s.dividesLast() {
 			f = s.divide(n, f, deepest)

@@ -43,6 +43,7 @@ func TestSearchFindsWhatWasPlanted(t *testing.T) {
 		"a large offset":       {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 20 }), 1, 0.99},
 		"distances":            {matrix(12, 150, 3, func(r *rand.Rand, same float64) float64 { return r.Float64() + 1 - same }), -1, 0.99},
 		"only enemies":         {matrix(13, 300, 3, func(r *rand.Rand, same float64) float64 { return -flip(r, 0.1*(1-same)) }), 1, 0.99},
+		"counts that saturate": {counts(15, 200, 5, 1.5), 1, 0.99},
 		"weights alone tell":   {matrix(14, 300, 4, func(r *rand.Rand, same float64) float64 { return flip(r, 0.15) * (1 + 9*same) }), 1, 0.99},
 		"weights are noise":    {eight.weighted(func(r *rand.Rand, _ []int32) float64 { return math.Pow(10, 12*r.Float64()) }), 1, 0.99},
 		"a scale for each":     {eight.weighted(func(_ *rand.Rand, e []int32) float64 { return math.Pow(50, float64(eight.truth[e[0]])) }), 1, 0.99},
@@ -84,12 +85,13 @@ func TestSearchFindsNothingInNoise(t *testing.T) {
 	const trials = 8
 	found := 0
 	for name, draw := range map[string]func(seed uint64) sample{
-		"sparse":          func(seed uint64) sample { return planted(t, seed, 500, 1, 2, 0) },
-		"small":           func(seed uint64) sample { return planted(t, seed, 30, 1, 5, 0) },
-		"dense":           func(seed uint64) sample { return planted(t, seed, 100, 1, 60, 0) },
-		"nearly complete": func(seed uint64) sample { return blocks(t, seed, 0.99, 0, 200) },
-		"power law":       func(seed uint64) sample { return powerLaw(seed, 800, 2.1) },
-		"hyperedges":      func(seed uint64) sample { return homes(seed, 150, 1, 400, 2, 20, 0) },
+		"sparse":                          func(seed uint64) sample { return planted(t, seed, 500, 1, 2, 0) },
+		"small":                           func(seed uint64) sample { return planted(t, seed, 30, 1, 5, 0) },
+		"dense":                           func(seed uint64) sample { return planted(t, seed, 100, 1, 60, 0) },
+		"nearly complete":                 func(seed uint64) sample { return blocks(t, seed, 0.99, 0, 200) },
+		"counts of strong and weak nodes": func(seed uint64) sample { return counts(seed, 120, 1, 0.5+float64(seed)/5) },
+		"power law":                       func(seed uint64) sample { return powerLaw(seed, 800, 2.1) },
+		"hyperedges":                      func(seed uint64) sample { return homes(seed, 150, 1, 400, 2, 20, 0) },
 		"a dense core with leaves": func(seed uint64) sample {
 			return blockMatrix(t, seed, []int{60, 20 + 20*int(seed)}, [][]float64{{.95, .015}, {.015, 0}})
 		},
