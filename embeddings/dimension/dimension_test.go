@@ -2,6 +2,7 @@ package dimension_test
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 
@@ -49,6 +50,25 @@ func TestSmallRandomGraphsHaveOneDimension(t *testing.T) {
 	}
 	if wrong > 2 {
 		t.Errorf("%d eigenvalues of noise lay above the edge in 200 graphs", wrong)
+	}
+}
+
+func TestALayerGivenAgainAddsItsNoise(t *testing.T) {
+	random := parallel.Stream(2, "graphs", 0)
+	draw := func() network.Layer {
+		ends := make([]int32, 6000)
+		for i := range ends {
+			ends[i] = random.Int32N(500)
+		}
+		return network.Graph(500, ends, nil).Canonical().Layers[0]
+	}
+	edge := func(layers ...network.Layer) float64 {
+		return dimension.NoiseEdge(&network.Network{Nodes: 500, Layers: layers}, nil)
+	}
+	one := draw()
+	copies, others := edge(one, one, one, one)/edge(one), edge(one, draw(), draw(), draw())/edge(one)
+	if math.Abs(copies-4) > 0.2 || math.Abs(others-2) > 0.2 {
+		t.Errorf("the edge grows %v times with four copies, want 4, and %v times with independent layers, want 2", copies, others)
 	}
 }
 

@@ -27,7 +27,33 @@ func NoiseEdge(n *network.Network, scale []float64) float64 {
 		}
 	}
 	m.addHyperedges(variances, others)
+	if len(n.Layers) > 1 && n.Nodes > 0 {
+		floats.Scale(m.overlap(n, floats.Sum(variances)), variances)
+	}
 	return m.edge(variances)
+}
+
+// overlap is how many times the entries of the layers' sum vary more than this total, which is theirs if independent.
+// Layers that share their chance edges, as snapshots do, add up their noise. It is 1 unless that is clearly so.
+func (m *moments) overlap(n *network.Network, independent float64) float64 {
+	// The squares of a matrix's entries add up to the mean square of its product with random signs. Centred ones leave out each row's mean.
+	w, signs, product := linalg.Unformed(n), make([]float64, n.Nodes), make([]float64, n.Nodes)
+	random, probes, squares := parallel.Stream(0, "overlap", 0), min(32, 1+1<<16/n.Nodes), 0.0
+	for range probes {
+		for i := range signs {
+			signs[i] = float64(random.Uint64()%2)*2 - 1
+		}
+		floats.AddConst(-floats.Sum(signs)/float64(n.Nodes), signs)
+		w.Apply(product, floats.MulTo(signs, signs, m.scale))
+		for i, x := range product {
+			entry := x / m.weightUnit * m.scale[i]
+			squares += entry * entry / float64(probes)
+		}
+	}
+	if times := squares / independent; times > 1.25 {
+		return min(times, float64(len(n.Layers)))
+	}
+	return 1
 }
 
 // DirectedNoiseEdge is NoiseEdge for the singular values of the adjacency matrix.

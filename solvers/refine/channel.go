@@ -34,8 +34,8 @@ type channel struct {
 	grain float64
 	// heft is the mean weight of an edge that is drawn in proportion to its weight.
 	heft float64
-	// unit is the weight that carries the evidence of one edge. Thin is how far the
-	// variance of a dense channel lies below that of a Poisson process, from 0 to 1.
+	// unit is the weight that carries the evidence of one edge. Thin is the variance over that of a
+	// Poisson process: below 1 for a dense channel, and above for one that others repeat.
 	unit, thin float64
 }
 

@@ -155,6 +155,11 @@ func (m *model) measure() {
 			c.unit *= cycles
 		}
 	}
+	overlap := m.overlap()
+	for i := range m.channels {
+		m.channels[i].thin *= overlap
+		m.channels[i].unit *= overlap
+	}
 }
 
 // unexplained adds up, over the nodes, the share of each one's squared weights in a channel that is left when what the degrees

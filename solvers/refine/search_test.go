@@ -37,6 +37,7 @@ func TestSearchFindsWhatWasPlanted(t *testing.T) {
 		"hyperedges that mix":  {paper(t, 6, 1000, []float64{7.3, 18.8, 18.8}), -1, 0.85},
 		"layers that cancel":   {paper(t, 7, 500, []float64{18.8, 9.4, 4.7}, []float64{4.7, 9.4, 18.8}), 0, 0.99},
 		"30 faint layers":      {stacked(faint...), 0, 0.95},
+		"one layer, ten times": {stacked(slices.Repeat([]sample{eight}, 10)...), 1, 0.99},
 		"edges of 2 to 100":    {homes(8, 400, 4, 700, 2, 100, 0.5), 1, 0.95},
 		"one edge of all":      {stacked(eight, homes(9, 800, 1, 1, 800, 800, 0)), 1, 0.99},
 		"correlations":         {matrix(10, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same }), 1, 0.99},
@@ -90,8 +91,11 @@ func TestSearchFindsNothingInNoise(t *testing.T) {
 		"dense":                           func(seed uint64) sample { return planted(t, seed, 100, 1, 60, 0) },
 		"nearly complete":                 func(seed uint64) sample { return blocks(t, seed, 0.99, 0, 200) },
 		"counts of strong and weak nodes": func(seed uint64) sample { return counts(seed, 120, 1, 0.5+float64(seed)/5) },
-		"power law":                       func(seed uint64) sample { return powerLaw(seed, 800, 2.1) },
-		"hyperedges":                      func(seed uint64) sample { return homes(seed, 150, 1, 400, 2, 20, 0) },
+		"one layer, ten times": func(seed uint64) sample {
+			return stacked(slices.Repeat([]sample{planted(t, seed, 200, 1, 8, 0)}, 10)...)
+		},
+		"power law":  func(seed uint64) sample { return powerLaw(seed, 800, 2.1) },
+		"hyperedges": func(seed uint64) sample { return homes(seed, 150, 1, 400, 2, 20, 0) },
 		"a dense core with leaves": func(seed uint64) sample {
 			return blockMatrix(t, seed, []int{60, 20 + 20*int(seed)}, [][]float64{{.95, .015}, {.015, 0}})
 		},
