@@ -47,10 +47,12 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	if p.take(first.Labels); first.Goal.KFixed {
 		return first, nil
 	}
-	if p.blocks.onlyRanks() && p.evened() != nil { // Any power of counts saturates, which sets strong nodes apart from weak ones.
+	values := screeOf(first.Steps)
+	// Any power of counts saturates. That gives a negative eigenvalue, which sets strong nodes apart from weak ones.
+	if (p.blocks.onlyRanks() || p.level == 0 && len(s.Fallback) > 0 && values.negative < p.count()) && p.evened() != nil {
 		p.relabel(make(network.Labels, p.count()))
 	}
-	found, values := p.count(), screeOf(first.Steps)
+	found := p.count()
 	p.coarsen()
 	blind := p.level == 0 && found <= 1
 	faint := p.level == 0 && len(values.sizes) > 0 && values.aboveNoise() < found
@@ -83,6 +85,8 @@ type scree struct {
 	step  *result.Step
 	sizes []float64
 	edge  float64
+	// negative is the place of the first negative eigenvalue, or beyond any.
+	negative int
 	// capped says that it stopped looking above the edge.
 	capped bool
 }
@@ -92,13 +96,16 @@ func screeOf(steps []result.Step) scree {
 	for i, step := range slices.Backward(steps) {
 		sizes := result.As[[]float64](step.Facts["spectrum"])
 		if edge, ok := framework.Number(step.Facts["noise_edge"]); ok && sizes != nil {
+			negative := math.MaxInt
 			for j, value := range sizes {
-				sizes[j] = math.Abs(value)
+				if sizes[j] = math.Abs(value); value < 0 {
+					negative = min(negative, j)
+				}
 			}
-			return scree{&steps[i], sizes, edge, step.Facts["capped"] == true}
+			return scree{&steps[i], sizes, edge, negative, step.Facts["capped"] == true}
 		}
 	}
-	return scree{}
+	return scree{negative: math.MaxInt}
 }
 
 // aboveNoise counts the eigenvalues that are clear of the noise edge.
