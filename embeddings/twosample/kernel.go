@@ -147,7 +147,9 @@ func bandwidthOf(typical float64, dim int) float64 {
 // typicalDistance is that between two points of one sample, which no alignment
 // changes. The samples are in random order. It is a trimmed mean: hubs would sway
 // a mean, and a median jumps when half of the pairs lie within blocks.
-func typicalDistance(x, y *network.Points) float64 {
+//
+// It is at least the share finest of the points' length.
+func typicalDistance(x, y *network.Points, finest float64) float64 {
 	const pairs = 128
 	var distances []float64
 	var norm float64
@@ -162,12 +164,21 @@ func typicalDistance(x, y *network.Points) float64 {
 		}
 		norm = max(norm, trimmedMean(norms))
 	}
-	// Points that coincide but for rounding must not set the scale.
-	typical := max(trimmedMean(distances), 3e-3*norm)
+	typical := max(trimmedMean(distances), finest*norm)
 	if typical < 1e-150 || math.IsInf(typical, 0) {
 		return 1
 	}
 	return typical
+}
+
+// finestOf is the least difference worth resolving between points, as a share of their length. Points that coincide but for rounding must
+// not set the scale. Nor must one edge more or less: in a nearly complete graph that leaves a lattice, which chance shifts as a whole.
+func finestOf(pair [2]*sample) float64 {
+	degree := math.Inf(1)
+	for _, s := range pair {
+		degree = min(degree, float64(s.Network.Incidences())/float64(s.rows()))
+	}
+	return max(3e-3, min(0.08, 4/degree))
 }
 
 func trimmedMean(values []float64) float64 {

@@ -108,7 +108,8 @@ func TestNullsAreRarelyRejected(t *testing.T) {
 func TestFaintOrSmallBlocksHubsAndFewEdgesMakeNoDifference(t *testing.T) {
 	nulls := sbmtest.Nulls()
 	for name, pairs := range map[string]uint64{
-		"hidden-block": 60, "edge-block": 60, "small-block": 60, "quiet-block": 60, "hubs": 10, "no-signal": 10, "few-edges-unequal": 10, "nearly-equal": 20,
+		"hidden-block": 60, "edge-block": 60, "small-block": 60, "quiet-block": 60, "nearly-complete": 20,
+		"hubs": 10, "no-signal": 10, "few-edges-unequal": 10, "nearly-equal": 20,
 	} {
 		models := nulls[slices.IndexFunc(nulls, func(c sbmtest.Case) bool { return c.Name == name })].Models
 		var rejected uint64

@@ -134,6 +134,8 @@ func Nulls() []Case {
 	small := Model{Nodes: 100, Blocks: [][]float64{{.98, .034}, {.034, .105}}, Shares: []float64{.07, .93}}
 	quiet := Model{Nodes: 50, Blocks: [][]float64{{.49, .03}, {.03, .49}}, Shares: []float64{.3, .7}}
 	cases = append(cases, Case{"small-block", [2]Model{small, small}}, Case{"quiet-block", [2]Model{quiet, quiet}})
+	nearlyComplete := Planted(100, 1, .98, 0)
+	cases = append(cases, Case{"nearly-complete", [2]Model{nearlyComplete, nearlyComplete}})
 	return append(cases, Case{"hubs", [2]Model{hubs, hubs}}, Case{"no-signal", [2]Model{blank, blank}}, Case{"nearly-equal", [2]Model{barely, barely.Sized(1020)}})
 }
 
