@@ -147,7 +147,7 @@ func (m *model) measure() {
 			i+1 < len(m.channels) && m.channels[i+1].negative && m.channels[i+1].layer == c.layer
 		if c.class == 2 && !mixed && c.volume*c.grain*c.grain*c.volume > sums[sumOfSquaredWeights]/1000 {
 			// A nearly complete graph's noise is its few missing edges, whose tails are heavy. So each node counts as lacking up to two more.
-			c.thin = m.unexplained(int32(i)) / sums[sumOfOnes]
+			c.thin = max(0, m.unexplained(int32(i)))
 			c.thin = min(1, c.thin+2*max(0, 1-4*c.thin)/sums[sumOfOnes])
 		}
 		c.heft = sums[sumOfSquaredWeights] / c.volume
@@ -162,7 +162,7 @@ func (m *model) measure() {
 	}
 }
 
-// unexplained adds up, over the nodes, the share of each one's squared weights in a channel that is left when what the degrees
+// unexplained is the mean, over some thousands of nodes, of the share of each one's squared weights in a channel that is left when what the degrees
 // predict is taken from them. Nodes count alike, or a nearly complete core would make each edge of its periphery count for many.
 func (m *model) unexplained(index int32) float64 {
 	c, degrees := &m.channels[index], parallel.Make[float64](m.nodes())
@@ -174,18 +174,19 @@ func (m *model) unexplained(index int32) float64 {
 		}
 	}
 	scale, second := 1/(c.volume*(1-c.grain)), c.grain*c.volume*c.volume
-	return parallel.Sum(m.nodes(), nodeGrain, func(lo, hi int) (sum float64) {
-		for node := int32(lo); node < int32(hi); node++ {
-			for at, r := range m.spans(node) {
+	stride := 1 + m.nodes()>>14
+	sums := parallel.Sums(m.nodes()/stride, nodeGrain, 2, func(lo, hi int, sums []float64) {
+		for node := lo * stride; node < hi*stride; node += stride {
+			for at, r := range m.spans(int32(node)) {
 				if r.channel == index {
 					_, squares := m.weighRun(at, r)
 					pull, along := scale*r.degree, weighValues(m.others[at:][:r.length], m.weightsFrom(at), degrees)
-					sum += min(1, 1-pull*(2*along-pull*(second-r.degree*r.degree))/squares)
+					sums[0], sums[1] = sums[0]+max(0, pull*(2*along-pull*(second-r.degree*r.degree))/squares), sums[1]+1
 				}
 			}
 		}
-		return sum
 	})
+	return 1 - sums[0]/max(1, sums[1])
 }
 
 // weighRun adds up the weights of the run that starts at this entry, and their squares.
