@@ -19,7 +19,7 @@ const (
 	// turnSweeps is how long nodes may move in turn. That takes half the sweeps or
 	// fewer, but on a dense graph it circles the optimum once the momentum nears 1.
 	turnSweeps = 600
-	// flatSweeps is when the last column of a factor that is wide enough has fallen below a fifth of the middle one.
+	// flatSweeps is when the last column of a factor that is wide enough has all but vanished, or fallen below a fifth of the middle one.
 	flatSweeps = 36
 )
 
@@ -144,7 +144,7 @@ func (c *climb) adapt(objective float64, spectrum []float64, level bool) bool {
 
 	// An optimum of lower rank leaves the last column to die away, as fast as the rows come to rest.
 	crowded := c.width < 24 && now.spare > float64(c.width)/768 || level && now.spare > max(1e-7, 0.7*last.spare, 100*c.moved)
-	flat := c.fresh && c.sweeps == flatSweeps && least > spectrum[c.width/2]/5
+	flat := c.fresh && c.sweeps == flatSweeps && c.width >= 24 && now.spare > 1e-3 && least > spectrum[c.width/2]/5
 	switch {
 	case c.guessed && c.width < c.usualRank() && spectrum[0] < 0.97*float64(c.nodes):
 		c.startAtRandom(c.usualRank())
