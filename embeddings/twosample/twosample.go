@@ -102,13 +102,17 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 	for _, d := range fades {
 		guides = d.muffled(guides)
 	}
-	seed, typical := pairSeed(pair), typicalDistance(x, y, finestOf(pair))
+	seed, finest := pairSeed(pair), finestOf(pair)
+	typical := typicalDistance(x, y, finest)
 	hasty := t.crowd() && min(x.Rows, y.Rows) < fewPoints
 	turn := align.Aligner{Method: t.Align, Bandwidth: typical / 2, Hasty: hasty}.Align(ctx, guides[0], guides[1], parallel.Stream(seed, "align", 0))
 	y = turn.Apply(y)
 	for _, d := range fades {
 		d.remove([2]*network.Points{x, y}, turn)
-		typical, h.noisiest = typicalDistance(x, y, finestOf(pair)), max(h.noisiest, d.share*clearly)
+		h.noisiest = max(h.noisiest, d.share*clearly)
+	}
+	if fades != nil {
+		typical = typicalDistance(x, y, finest)
 	}
 	if t.Statistic == Energy && typicalDistance(x, y, 0) < typical/2 { // It has no bandwidth to blur a lattice with.
 		h.swayed *= 3

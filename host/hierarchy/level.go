@@ -47,20 +47,20 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	if p.take(first.Labels); first.Goal.KFixed {
 		return first, nil
 	}
-	values := screeOf(first.Steps)
+	spectrum := screeOf(first.Steps)
 	// Any power of counts saturates. That gives a negative eigenvalue, which sets strong nodes apart from weak ones.
-	if (p.blocks.onlyRanks() || p.level == 0 && len(s.Fallback) > 0 && values.negative < p.count()) && p.evened() != nil {
+	if (p.blocks.onlyRanks() || p.level == 0 && len(s.Fallback) > 0 && spectrum.negativeAmong(p.count())) && p.evened() != nil {
 		p.relabel(make(network.Labels, p.count()))
 	}
 	found := p.count()
 	p.coarsen()
 	blind := p.level == 0 && found <= 1
-	faint := p.level == 0 && len(values.sizes) > 0 && values.aboveNoise() < found
-	second, fallsBack := division{steps: steps}, (values.capped || blind || faint) && len(s.Fallback) > 0
-	switch most := values.aboveNoise(); {
+	faint := p.level == 0 && len(spectrum.values) > 0 && spectrum.aboveNoise() < found
+	second, fallsBack := division{steps: steps}, (spectrum.capped || blind || faint) && len(s.Fallback) > 0
+	switch most := spectrum.aboveNoise(); {
 	case fallsBack:
-		if second.steps = s.Fallback; values.capped {
-			values.step.Notes = nil // The embedding's advice to look at more no longer holds.
+		if second.steps = s.Fallback; spectrum.capped {
+			spectrum.step.Notes = nil // The embedding's advice to look at more no longer holds.
 		}
 	case found <= 1 || most <= found || most > p.Nodes:
 		return first, nil
@@ -73,20 +73,18 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	finer := *p
 	finer.take(second.Labels)
 	finer.coarsen()
-	if finer.count() > p.count() && (finer.blocks.level() || fallsBack && (blind || values.capped && !values.fallsAfter(found))) {
+	if finer.count() > p.count() && (finer.blocks.level() || fallsBack && (blind || spectrum.capped && !spectrum.fallsAfter(found))) {
 		p.labels, p.blocks = finer.labels, finer.blocks
 		return second, nil
 	}
 	return first, nil
 }
 
-// A scree is the magnitudes of the eigenvalues that a step looked at, and its noise edge.
+// A scree is the eigenvalues that a step looked at, by falling magnitude, and its noise edge.
 type scree struct {
-	step  *result.Step
-	sizes []float64
-	edge  float64
-	// negative is the place of the first negative eigenvalue, or beyond any.
-	negative int
+	step   *result.Step
+	values []float64
+	edge   float64
 	// capped says that it stopped looking above the edge.
 	capped bool
 }
@@ -94,26 +92,27 @@ type scree struct {
 // screeOf is that of the last step that records one. It may be empty.
 func screeOf(steps []result.Step) scree {
 	for i, step := range slices.Backward(steps) {
-		sizes := result.As[[]float64](step.Facts["spectrum"])
-		if edge, ok := framework.Number(step.Facts["noise_edge"]); ok && sizes != nil {
-			negative := math.MaxInt
-			for j, value := range sizes {
-				if sizes[j] = math.Abs(value); value < 0 {
-					negative = min(negative, j)
-				}
-			}
-			return scree{&steps[i], sizes, edge, negative, step.Facts["capped"] == true}
+		values := result.As[[]float64](step.Facts["spectrum"])
+		if edge, ok := framework.Number(step.Facts["noise_edge"]); ok && values != nil {
+			return scree{&steps[i], values, edge, step.Facts["capped"] == true}
 		}
 	}
-	return scree{negative: math.MaxInt}
+	return scree{}
+}
+
+func (s scree) size(place int) float64 { return math.Abs(s.values[place]) }
+
+// negativeAmong reports whether any of the first so many eigenvalues is negative.
+func (s scree) negativeAmong(count int) bool {
+	return slices.ContainsFunc(s.values[:min(count, len(s.values))], func(value float64) bool { return value < 0 })
 }
 
 // aboveNoise counts the eigenvalues that are clear of the noise edge.
 func (s scree) aboveNoise() int {
-	return floats.Count(func(size float64) bool { return size > clearOfNoise*s.edge }, s.sizes)
+	return floats.Count(func(value float64) bool { return math.Abs(value) > clearOfNoise*s.edge }, s.values)
 }
 
 // fallsAfter reports whether a clear gap follows so many eigenvalues.
 func (s scree) fallsAfter(count int) bool {
-	return 0 < count && count < len(s.sizes) && s.sizes[count-1]-s.sizes[count] > clearGap*(s.sizes[count-1]-s.edge)
+	return 0 < count && count < len(s.values) && s.size(count-1)-s.size(count) > clearGap*(s.size(count-1)-s.edge)
 }
