@@ -28,7 +28,9 @@ func NoiseEdge(n *network.Network, scale []float64) float64 {
 	}
 	m.addHyperedges(variances, others)
 	if len(n.Layers) > 1 && n.Nodes > 0 {
-		floats.Scale(m.overlap(n, floats.Sum(variances)), variances)
+		times := m.overlap(n, floats.Sum(variances))
+		floats.Scale(times, variances)
+		m.third *= times * math.Sqrt(times)
 	}
 	return m.edge(variances)
 }

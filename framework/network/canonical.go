@@ -20,17 +20,27 @@ const edgeGrain = 1 << 16
 //
 // It never changes n, and returns n itself if that is canonical already.
 func (n *Network) Canonical() *Network {
+	return n.replacing(func(l *Layer) (Layer, bool) {
+		if l.canonical() {
+			return Layer{}, false
+		}
+		clone := *l
+		clone.Offsets, clone.Members, clone.Weights = slices.Clone(l.Offsets), slices.Clone(l.Members), slices.Clone(l.Weights)
+		clone.Canonicalize(n.Nodes)
+		return clone, true
+	})
+}
+
+// replacing is n with the layers for which change gives another, or n itself if there are none.
+func (n *Network) replacing(change func(*Layer) (Layer, bool)) *Network {
 	out := n
 	for i := range n.Layers {
-		if n.Layers[i].canonical() {
-			continue
+		if layer, changed := change(&n.Layers[i]); changed {
+			if out == n {
+				out = &Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}
+			}
+			out.Layers[i] = layer
 		}
-		if out == n {
-			out = &Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}
-		}
-		l := &out.Layers[i]
-		l.Offsets, l.Members, l.Weights = slices.Clone(l.Offsets), slices.Clone(l.Members), slices.Clone(l.Weights)
-		l.Canonicalize(n.Nodes)
 	}
 	return out
 }

@@ -165,17 +165,7 @@ func (b *blocks) onlyRanks() bool {
 		return false
 	}
 	k := len(b.sizes)
-	density := func(c, d int) float64 { return (b.weights[c*k+d] + b.weights[d*k+c]) / max(1, 2*b.pairs[c*k+d]) }
-	for core := range k {
-		ranked := true
-		for c := range k {
-			ranked = ranked && density(core, core) >= density(core, c) && density(core, c) >= density(c, c)
-		}
-		if ranked {
-			return true
-		}
-	}
-	return false
+	return network.Ranked(k, func(c, d int) float64 { return (b.weights[c*k+d] + b.weights[d*k+c]) / max(1, 2*b.pairs[c*k+d]) })
 }
 
 // likelihood is the profile log-likelihood of the degree-corrected blockmodel

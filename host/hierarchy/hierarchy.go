@@ -69,6 +69,11 @@ func Run(ctx context.Context, runner *pipeline.Runner, m *manifest.Manifest, dat
 		s.below = m.Pipeline
 	}
 	root := &part{network: whole, tempers: m.Data.Weights == "", Subgraph: &result.Subgraph{Nodes: whole.Nodes, Edges: whole.Edges(), Motif: result.NoMotif}}
+	if root.tempers && len(s.Fallback) > 0 {
+		if root.network = whole.WithoutFaces(); root.network != whole {
+			s.note(root, "Every subset of each hyperedge is listed too, so only the %d edges that imply the rest were used. --weights raw keeps them all.", root.network.Edges())
+		}
+	}
 	if err := s.splitTop(ctx, root, m, data.Init); err != nil {
 		return err
 	}

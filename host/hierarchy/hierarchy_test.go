@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -13,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/coterie/coterie/framework"
@@ -179,7 +182,12 @@ func TestComponentsAreTheTopLevel(t *testing.T) {
 // runEdges runs a hierarchy on the lines of an edge list.
 func runEdges(t *testing.T, edges []string, lines ...string) *result.Result {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "network.edges")
+	return runLines(t, "network.edges", edges, lines...)
+}
+
+func runLines(t *testing.T, name string, edges []string, lines ...string) *result.Result {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(path, []byte(strings.Join(edges, "\n")), 0o666); err != nil {
 		t.Fatal(err)
 	}
@@ -216,6 +224,39 @@ func TestStrongAndWeakNodesAreNoLevel(t *testing.T) {
 		if r := runEdges(t, lines, defaults); r.Communities != k {
 			t.Errorf("%d planted: %s", k, r.Answer)
 		}
+	}
+}
+
+func TestModulesOfCorrelationsAreOneLevel(t *testing.T) {
+	for k, loading := range map[int]float64{1: 0, 3: 1, 7: 0.7, 20: 2} {
+		random, series := rand.New(rand.NewPCG(1, 2)), make([][]float64, 210+k)
+		var lines []string
+		for i := range series {
+			series[i] = make([]float64, 150)
+			for step := range series[i] {
+				series[i][step] = random.NormFloat64()
+			}
+			if i >= k { // The first k are the modules' own.
+				floats.AddScaled(series[i], loading, series[i%k])
+			}
+			for j := k; j < i; j++ {
+				lines = append(lines, fmt.Sprint(j, i, stat.Correlation(series[i], series[j], nil)))
+			}
+		}
+		if r := runEdges(t, lines, defaults); r.Communities != k || r.Leaves != k {
+			t.Errorf("%d planted: %s", k, r.Answer)
+		}
+	}
+}
+
+func TestFacesMakeNoCommunities(t *testing.T) {
+	random, edges := rand.New(rand.NewPCG(1, 2)), map[string]bool{}
+	for range 1200 {
+		e := slices.Sorted(slices.Values(random.Perm(250)[:3]))
+		edges[fmt.Sprint(e[0], e[1], e[2])], edges[fmt.Sprint(e[0], e[1])], edges[fmt.Sprint(e[0], e[2])], edges[fmt.Sprint(e[1], e[2])] = true, true, true, true
+	}
+	if r := runLines(t, "complex.hyperedges", slices.Collect(maps.Keys(edges)), defaults); r.Communities != 1 {
+		t.Error(r.Answer)
 	}
 }
 

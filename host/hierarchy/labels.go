@@ -27,7 +27,9 @@ func (p *part) blocksOf(labels network.Labels) *blocks {
 // evened is the part's network with tempered weights, or nil if its own will do.
 func (p *part) evened() *network.Network {
 	if p.tempers && !p.weighed {
-		if tempered, note := pipeline.TemperAlike([]*network.Network{p.network}); note != "" {
+		if lifted := p.network.Lifted(); lifted != p.network {
+			p.tempered = lifted
+		} else if tempered, note := pipeline.TemperAlike([]*network.Network{p.network}); note != "" {
 			p.tempered = tempered[0]
 		}
 		p.weighed = true

@@ -38,7 +38,8 @@ type division struct {
 // The fallback gives that answer if the embedding saw no end of such eigenvalues, or saw
 // no split of the whole network, as in one that is small or very sparse. It need only
 // find more communities, unless k lay at a clear gap. It also gives the second answer
-// for the whole network if fewer than k eigenvalues clear the noise, which may hide more.
+// for the whole network if fewer than k eigenvalues clear the noise, which may hide more,
+// and for a table, whose entries may be too dependent for a noise edge. There it may find that there is no split.
 func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, start pipeline.State, seed uint64) (first division, err error) {
 	first.steps = steps
 	if first.State, err = s.runner.Chain(ctx, steps, start, seed); err != nil {
@@ -56,7 +57,8 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	p.coarsen()
 	blind := p.level == 0 && found <= 1
 	faint := p.level == 0 && len(spectrum.values) > 0 && spectrum.aboveNoise() < found
-	second, fallsBack := division{steps: steps}, (spectrum.capped || blind || faint) && len(s.Fallback) > 0
+	table := found > 1 && p.network.Tabular()
+	second, fallsBack := division{steps: steps}, (spectrum.capped || blind || faint || table) && len(s.Fallback) > 0
 	switch most := spectrum.aboveNoise(); {
 	case fallsBack:
 		if second.steps = s.Fallback; spectrum.capped {
@@ -73,7 +75,8 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	finer := *p
 	finer.take(second.Labels)
 	finer.coarsen()
-	if finer.count() > p.count() && (finer.blocks.level() || fallsBack && (blind || spectrum.capped && !spectrum.fallsAfter(found))) {
+	gapless := spectrum.capped && !spectrum.fallsAfter(found) || table && !spectrum.dropsAfter(found)
+	if table && fallsBack && finer.count() == 1 || finer.count() > p.count() && (finer.blocks.level() || fallsBack && (blind || gapless)) {
 		p.labels, p.blocks = finer.labels, finer.blocks
 		return second, nil
 	}
@@ -115,4 +118,9 @@ func (s scree) aboveNoise() int {
 // fallsAfter reports whether a clear gap follows so many eigenvalues.
 func (s scree) fallsAfter(count int) bool {
 	return 0 < count && count < len(s.values) && s.size(count-1)-s.size(count) > clearGap*(s.size(count-1)-s.edge)
+}
+
+// dropsAfter reports whether a gap follows so many eigenvalues that would be clear wherever the noise ends.
+func (s scree) dropsAfter(count int) bool {
+	return s.fallsAfter(count) && s.size(count-1) > levelRatio*s.size(count)
 }

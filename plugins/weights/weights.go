@@ -14,7 +14,7 @@ import (
 )
 
 type params struct {
-	Scheme string `default:"raw" choices:"raw,binary,log,ranks,power,size" help:"w itself, 1, log2(1 + w), its rank in its layer, a power of it that is as even as ranks (both scaled to mean 1), or w / (nodes in the edge - 1)"`
+	Scheme string `default:"raw" choices:"raw,binary,log,ranks,power,size" help:"w itself, 1, log2(1 + w), its rank in its layer, a power of it that is as even as ranks or, in a dense layer, leaves a node 24 effective weights (both scaled to mean 1), or w / (nodes in the edge - 1)"`
 }
 
 // Component declares the transform.
@@ -68,7 +68,7 @@ func mapped(layer *framework.Layer, magnitude func(e int, w float64) float64) []
 }
 
 func power(layer *framework.Layer, nodes int) []float64 {
-	temper := network.NewTemper(layer.Weights, nodes, network.EvenAsRanks)
+	temper := layer.Temper(nodes, network.EvenAsRanks)
 	weights := mapped(layer, func(_ int, w float64) float64 { return temper.Apply(w) })
 	floats.Scale(float64(len(weights))/max(floats.Norm(weights, 1), 1e-300), weights)
 	return weights

@@ -70,7 +70,7 @@ func sourcesOf(n *network.Network) []source {
 		if layer.Edges() == 0 {
 			continue
 		}
-		temper := network.NewTemper(layer.Weights, n.Nodes, network.EvenAsCounts)
+		temper := layer.Temper(n.Nodes, network.EvenAsCounts)
 		groups := groupEdges(layer)
 		for _, key := range slices.Sorted(maps.Keys(groups)) {
 			c := channel{layer: i, class: key / 2, negative: key%2 == 1, size: key / 2}

@@ -16,6 +16,9 @@
 // spanning tree. Weights count as repeated edges, divided by their dispersion
 // (Wedderburn's quasi-likelihood), so that their unit does not matter.
 //
+// Faces of a simplicial complex are left out, and a table of measurements is
+// shifted to be positive: see network.WithoutFaces and network.Lifted.
+//
 // The evidence for labels is the log-likelihood ratio against chance, less the
 // nats that it takes to state the labels and the rates: the description length
 // that they save (Zhang and Peixoto, 2020).

@@ -13,14 +13,23 @@ import (
 type Layout struct {
 	once  sync.Once
 	whole *model
+	// plain is the network without faces, and with its tables lifted.
+	plain *network.Network
 }
 
-func (l *Layout) model(n *network.Network) *model {
+// of gives the model of n, and the network that it was laid out from.
+func (l *Layout) of(n *network.Network) (*model, *network.Network) {
 	if l == nil {
-		return newModel(n)
+		l = new(Layout)
 	}
-	l.once.Do(func() { l.whole = newModel(n) })
-	return l.whole
+	l.once.Do(func() {
+		n = n.WithoutFaces()
+		l.plain = n.Lifted()
+		if l.whole = newModel(l.plain); l.plain != n {
+			l.whole.unlifted = n
+		}
+	})
+	return l.whole, l.plain
 }
 
 // A cursor is how far a node's row has been counted, or written.

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
 
@@ -48,6 +49,8 @@ type model struct {
 	slots, active int
 	// uneven says that the edges came with weights.
 	uneven bool
+	// unlifted is the network before its tables were lifted, or nil if it has none.
+	unlifted *network.Network
 	// Node v has the runs from firstRun[v] to firstRun[v+1].
 	firstRun []int64
 	runs     []run

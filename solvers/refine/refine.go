@@ -55,7 +55,7 @@ func fitGiven(n *network.Network, labels network.Labels, layout *Layout) (*fit, 
 	if err := labels.Validate(n.Nodes); err != nil {
 		return nil, network.Refuse("the starting labels do not suit the network: %w", err)
 	}
-	m := layout.model(n)
+	m, _ := layout.of(n)
 	labels = m.spread(labels)
 	left := make([]bool, n.Nodes)
 	for node, label := range labels {

@@ -8,6 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/solvers/sbm"
 )
@@ -118,6 +121,37 @@ func counts(seed uint64, nodes, k int, spread float64) sample {
 }
 
 // flip is 1 with probability p, and otherwise 0.
+// series gives the correlations of random series of this length. Each is noise, plus its community's own series times loading, plus one common to all.
+func series(seed uint64, nodes, k, length int, loading, common float64) sample {
+	random, x := randomOf(seed), mat.NewDense(length, nodes, nil)
+	for step := range length {
+		own := make([]float64, k+1)
+		for r := range own {
+			own[r] = random.NormFloat64()
+		}
+		for node := range nodes {
+			x.Set(step, node, random.NormFloat64()+loading*own[node%k]+common*own[k])
+		}
+	}
+	var correlations mat.SymDense
+	stat.CorrelationMatrix(&correlations, x, nil)
+	whole := matrix(seed, nodes, k, func(*rand.Rand, float64) float64 { return 1 })
+	return whole.weighted(func(_ *rand.Rand, edge []int32) float64 { return correlations.At(int(edge[0]), int(edge[1])) })
+}
+
+// closed adds every subset of each edge.
+func (s sample) closed() sample {
+	var edges [][]int32
+	for e := range s.Layers[0].Edges() {
+		for mask, edge := 0, s.Layers[0].Edge(e); mask < 1<<len(edge); mask++ {
+			edges = append(edges, slices.DeleteFunc(slices.Clone(edge), func(node int32) bool { return mask>>slices.Index(edge, node)&1 == 0 }))
+		}
+	}
+	n := network.Hypergraph(s.Nodes, edges, nil).Canonical()
+	n.Layers[0].Weights = nil
+	return sample{n, s.truth}
+}
+
 func flip(r *rand.Rand, p float64) float64 { return math.Floor(r.Float64() + p) }
 
 // cliques joins each to the next by one edge if ring is set.

@@ -33,8 +33,9 @@ type Search struct {
 // community they belong to are unassigned or, if K is 0 and they have a cycle,
 // communities of their own.
 func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, error) {
+	m, n := s.Layout.of(n)
 	parts := findComponents(n, s.K)
-	m := s.Layout.model(n).without(parts.minor)
+	m = m.without(parts.minor)
 	f, err := s.searcher(ctx, m).choose(n)
 	for softer := range m.softer() {
 		if err == nil {
@@ -46,6 +47,11 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 	}
 	if last := s.searcher(ctx, f.model); last.dividesLast() && f.k() > 1 {
 		f = last.divide(n, f, deepest)
+	}
+	if s.K == 0 && f.k() > 1 && n.Tabular() {
+		if f, err = s.searcher(ctx, m).review(n, f); err != nil {
+			return nil, err
+		}
 	}
 	result := f.result(n)
 	if s.K == 0 && s.Sign >= 0 {
@@ -142,7 +148,7 @@ func (s *searcher) reconsider(n *network.Network, harder *fit) (*fit, error) {
 		return harder, err
 	}
 	f := s.climb(s.fit(harder.labels, separate))
-	if !s.beats(f, harder) {
+	if !s.beats(f, harder) || f.k() < harder.k() && harder.evidence > harder.gain/2 && n.Tabular() {
 		return harder, nil
 	}
 	// Only a large rise suggests that the harder weights hid something.

@@ -42,6 +42,10 @@ func TestSearchFindsWhatWasPlanted(t *testing.T) {
 		"one edge of all":      {stacked(eight, homes(9, 800, 1, 1, 800, 800, 0)), 1, 0.99},
 		"correlations":         {matrix(10, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same }), 1, 0.99},
 		"a large offset":       {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 20 }), 1, 0.99},
+		"a narrow band":        {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 200 }), 1, 0.99},
+		"20 tight modules":     {series(16, 200, 20, 200, 2, 0), 1, 0.99},
+		"a common signal":      {series(17, 200, 4, 200, 0.35, 0.5), 1, 0.95},
+		"with all faces":       {homes(18, 300, 3, 900, 3, 5, 0.8).closed(), 1, 0.95},
 		"distances":            {matrix(12, 150, 3, func(r *rand.Rand, same float64) float64 { return r.Float64() + 1 - same }), -1, 0.99},
 		"only enemies":         {matrix(13, 300, 3, func(r *rand.Rand, same float64) float64 { return -flip(r, 0.1*(1-same)) }), 1, 0.99},
 		"counts that saturate": {counts(15, 200, 5, 1.5), 1, 0.99},
@@ -99,7 +103,9 @@ func TestSearchFindsNothingInNoise(t *testing.T) {
 		"a dense core with leaves": func(seed uint64) sample {
 			return blockMatrix(t, seed, []int{60, 20 + 20*int(seed)}, [][]float64{{.95, .015}, {.015, 0}})
 		},
-		"layers": func(seed uint64) sample { return stacked(powerLaw(seed, 300, 2.5), powerLaw(seed+99, 300, 2.5)) },
+		"layers":                      func(seed uint64) sample { return stacked(powerLaw(seed, 300, 2.5), powerLaw(seed+99, 300, 2.5)) },
+		"short random series":         func(seed uint64) sample { return series(seed, 100, 1, 40<<(seed%4), 0, float64(seed/4)) },
+		"hyperedges with their faces": func(seed uint64) sample { return homes(seed, 150, 1, 250, 3, 5, 0).closed() },
 		"Gaussian": func(seed uint64) sample {
 			return matrix(seed, 80, 1, func(r *rand.Rand, _ float64) float64 { return r.NormFloat64() })
 		},

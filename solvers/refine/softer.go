@@ -10,9 +10,12 @@ import (
 
 // softer yields the model with the square roots of its weights, and then with all
 // of them equal. Weights may say less than the edges' presence does, and
-// the evidence then favours one of these.
+// the evidence then favours one of these. Of a lifted table, the weights as given are softened, which keeps their signs.
 func (m *model) softer() iter.Seq[*model] {
 	return func(yield func(*model) bool) {
+		if m.unlifted != nil {
+			m = newModel(m.unlifted)
+		}
 		if m.uneven && yield(m.reweighed(squareRoots(m.weights))) {
 			yield(m.reweighed(nil))
 		}
