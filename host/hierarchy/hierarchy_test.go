@@ -17,6 +17,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/gonum/stat/sampleuv"
 
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/framework/network"
@@ -246,6 +247,25 @@ func TestModulesOfCorrelationsAreOneLevel(t *testing.T) {
 		if r := runEdges(t, lines, defaults); r.Communities != k || r.Leaves != k {
 			t.Errorf("%d planted: %s", k, r.Answer)
 		}
+	}
+}
+
+func TestHubsMakeNoCommunities(t *testing.T) {
+	random, strengths := rand.New(rand.NewPCG(1, 2)), make([]float64, 100)
+	for node := range strengths {
+		strengths[node] = math.Pow(float64(1+node), -1.3)
+	}
+	edges := map[string]bool{}
+	for range 1500 {
+		urn, edge := sampleuv.NewWeighted(strengths, random), make([]int, 4)
+		for i := range edge {
+			edge[i], _ = urn.Take()
+		}
+		slices.Sort(edge)
+		edges[strings.Trim(fmt.Sprint(edge), "[]")] = true
+	}
+	if r := runLines(t, "hubs.hyperedges", slices.Collect(maps.Keys(edges)), defaults); r.Communities != 1 {
+		t.Error(r.Answer)
 	}
 }
 

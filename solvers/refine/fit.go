@@ -189,7 +189,19 @@ func (f *fit) chance(r, index, inside int) float64 {
 	if f.sizes[r] < inside || f.active-f.sizes[r] < c.size-inside {
 		return 0
 	}
-	return draws(c.size, inside, f.shares[cell], c.grain)
+	return draws(c.size, inside, f.shares[cell], f.evenGrain(r, index))
+}
+
+// evenGrain is the share that nodes would all need for an edge's count in community r to vary as it does. A hub is in an edge once at
+// most, so it adds less to that variance than as many small nodes do. The variance is Hájek's (1964), for sampling without replacement.
+func (f *fit) evenGrain(r, index int) float64 {
+	c, cell := &f.channels[index], r*len(f.channels)+index
+	size, share := float64(c.size), f.shares[cell]
+	inside, outside := share-size*f.grains[cell], 1-share-size*(c.grain-f.grains[cell])
+	if inside <= 1e-12 || outside <= 1e-12 {
+		return c.grain
+	}
+	return (1 - inside*outside/((inside+outside)*share*(1-share))) / size
 }
 
 // draws is the hypergeometric probability that just so many of size distinct nodes

@@ -80,8 +80,9 @@ func (m *likelyMoves) toll(r, index int, share float64) (toll float64) {
 	if c.size == 2 {
 		return (rates[0] - below) * share / ((1 - c.grain) * c.unit)
 	}
+	grain := m.evenGrain(r, index)
 	for slot, rate := range rates {
-		toll += (rate - below) * draws(c.size-1, c.majority()+slot-1, share/(1-c.grain), c.grain/(1-c.grain))
+		toll += (rate - below) * draws(c.size-1, c.majority()+slot-1, share/(1-grain), grain/(1-grain))
 		below = rate
 	}
 	return toll / c.unit

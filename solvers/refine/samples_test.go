@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/sampleuv"
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/solvers/sbm"
@@ -137,6 +138,22 @@ func series(seed uint64, nodes, k, length int, loading, common float64) sample {
 	stat.CorrelationMatrix(&correlations, x, nil)
 	whole := matrix(seed, nodes, k, func(*rand.Rand, float64) float64 { return 1 })
 	return whole.weighted(func(_ *rand.Rand, edge []int32) float64 { return correlations.At(int(edge[0]), int(edge[1])) })
+}
+
+// hubbed has edges of one size, whose nodes are drawn in proportion to log-normal strengths.
+func hubbed(seed uint64, nodes, edges, size int, spread float64) sample {
+	random, strengths, lists := randomOf(seed), make([]float64, nodes), make([][]int32, edges)
+	for node := range strengths {
+		strengths[node] = math.Exp(spread * random.NormFloat64())
+	}
+	for e := range lists {
+		urn := sampleuv.NewWeighted(strengths, random)
+		for range size {
+			node, _ := urn.Take()
+			lists[e] = append(lists[e], int32(node))
+		}
+	}
+	return sample{network.Hypergraph(nodes, lists, nil).Canonical(), dealt(nodes, 1)}
 }
 
 // closed adds every subset of each edge.

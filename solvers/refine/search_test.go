@@ -106,6 +106,7 @@ func TestSearchFindsNothingInNoise(t *testing.T) {
 		"layers":                      func(seed uint64) sample { return stacked(powerLaw(seed, 300, 2.5), powerLaw(seed+99, 300, 2.5)) },
 		"short random series":         func(seed uint64) sample { return series(seed, 100, 1, 40<<(seed%4), 0, float64(seed/4)) },
 		"hyperedges with their faces": func(seed uint64) sample { return homes(seed, 150, 1, 250, 3, 5, 0).closed() },
+		"hyperedges with hubs":        func(seed uint64) sample { return hubbed(seed, 100, 1000, 4, 1.5) },
 		"Gaussian": func(seed uint64) sample {
 			return matrix(seed, 80, 1, func(r *rand.Rand, _ float64) float64 { return r.NormFloat64() })
 		},
