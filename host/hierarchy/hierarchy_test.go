@@ -295,6 +295,22 @@ func TestMuchDebrisIsNoLevel(t *testing.T) {
 	}
 }
 
+func TestAGivenCountIsNotSpentOnDebris(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var lines []string
+	for i := range 150 {
+		for j := range i {
+			if i%3 == j%3 || random.Float64() < 0.8 {
+				lines = append(lines, fmt.Sprint(i, j))
+			}
+		}
+		lines = append(lines, fmt.Sprint(1000+i/4, 2000+i/4))
+	}
+	if r := runEdges(t, slices.Compact(slices.Sorted(slices.Values(lines))), defaults, "k: 3"); !slices.Equal(r.Sizes, []int{50, 50, 50}) {
+		t.Errorf("communities of sizes %v", r.Sizes)
+	}
+}
+
 func TestRandomGraphIsOneCommunity(t *testing.T) {
 	for _, degree := range []int{8, 60} {
 		r := run(t, degree, hierarchytest.Model("sbm", fmt.Sprint("k: 1, n: 1000, degree: ", degree)), defaults)

@@ -26,10 +26,19 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	if first.State, err = s.runner.Chain(ctx, steps, start, seed); err != nil {
 		return first, err
 	}
-	if p.take(first.Labels); first.Goal.KFixed {
-		return first, nil
-	}
 	spectrum := screeOf(first.Steps)
+	if p.take(first.Labels); first.Goal.KFixed {
+		if p.level > 0 || len(s.Fallback) == 0 || spectrum.aboveNoise() >= min(first.Goal.K, len(spectrum.values)) {
+			return first, nil
+		}
+		// Vectors from the noise mark debris, such as leaves, sooner than communities.
+		first.steps = s.Fallback
+		first.State, err = s.runner.Chain(ctx, s.Fallback, start, seed)
+		if err == nil {
+			p.take(first.Labels)
+		}
+		return first, err
+	}
 	// Any power of counts saturates. That gives a negative eigenvalue, which sets strong nodes apart from weak ones.
 	if (p.blocks.onlyRanks() || p.level == 0 && len(s.Fallback) > 0 && spectrum.negatives(p.count()) > 0) && p.evened() != nil {
 		p.relabel(make(network.Labels, p.count()))
