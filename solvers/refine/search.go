@@ -48,10 +48,11 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 	if last := s.searcher(ctx, f.model); last.dividesLast() && f.k() > 1 {
 		f = last.divide(n, f, deepest)
 	}
-	if s.K == 0 && f.k() > 1 && n.Tabular() {
-		if f, err = s.searcher(ctx, m).review(n, f); err != nil {
-			return nil, err
-		}
+	if f, err = s.searcher(ctx, f.model).withinCore(n, f); err == nil && s.K == 0 && f.k() > 1 && n.Tabular() {
+		f, err = s.searcher(ctx, m).review(n, f)
+	}
+	if err != nil {
+		return nil, err
 	}
 	result := f.result(n)
 	if s.K == 0 && s.Sign >= 0 {

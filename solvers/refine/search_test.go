@@ -86,6 +86,20 @@ func TestANearlyCompleteCommunityStaysWhole(t *testing.T) {
 	}
 }
 
+func TestLeavesHideNoFaintCommunitiesOfADenseCore(t *testing.T) {
+	core := matrix(1, 150, 3, func(r *rand.Rand, same float64) float64 { return flip(r, 0.8+0.2*same) })
+	ends := slices.Clone(core.Layers[0].Members)
+	for leaf := range int32(75) {
+		ends = append(ends, 2*leaf, 150+leaf)
+	}
+	for _, given := range []int{0, 3} {
+		got := search(t, Search{K: given}, network.Graph(225, ends, nil).Canonical())
+		if ari := score.ARI(got.Labels[:150], core.truth); ari < 1 || got.K != 3 {
+			t.Errorf("K = %d: ARI %v with k = %d", given, ari, got.K)
+		}
+	}
+}
+
 func TestSearchFindsNothingInNoise(t *testing.T) {
 	const trials = 8
 	found := 0
