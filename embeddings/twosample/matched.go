@@ -21,7 +21,8 @@ import (
 // Procrustes alignment. The effect is what noise does not explain of it, over
 // the two points' mean squared lengths. A resample exchanges each edge between
 // the networks with probability one half and embeds both again, which assumes
-// nothing of the edges but independence.
+// nothing of the edges but independence. Matrices of sample correlations lack
+// that, so their p-values come from a limit law of their own.
 type Matched struct{ Options }
 
 // largestResampled bounds the edges, with ten for each node, of a network that is
@@ -47,10 +48,15 @@ func (t Matched) judge(ctx context.Context, pair [2]*sample, resamples int) (ver
 	f := newFrame(pair, t.Dim)
 	distance, length, turn := f.procrustes(pair)
 	v := verdict{statistic: distance, null: f.noiseLaw(pair, length), turn: f.widen(turn, pair), dim: len(f)}
+	if noises := [2]*wishart{pair[0].wishart(), pair[1].wishart()}; noises[0] != nil && noises[1] != nil {
+		if wider := f.wishartLaw(pair, noises); wider.mean > v.null.mean {
+			v.null, v.correlations = wider, true
+		}
+	}
 	if distance > v.null.mean {
 		v.effect = (distance - v.null.mean) / length
 	}
-	if v.p = v.null.tail(distance); resamples <= 0 {
+	if v.p = v.null.tail(distance); resamples <= 0 || v.correlations {
 		return v, nil
 	}
 	dim := max(t.Dim, 1)

@@ -41,7 +41,9 @@ type sample struct {
 	loops []float64
 	// carriers is the number of rows that would hold the noise if they shared it equally.
 	carriers float64
-	draws    [rungs]struct {
+	// wishart is nil unless the network looks like a matrix of correlations. It is measured when first asked for.
+	wishart func() *wishart
+	draws   [rungs]struct {
 		sync.Once
 		noise []float64
 	}
@@ -81,6 +83,7 @@ func bareSample(given Sample) *sample {
 func newSample(given Sample, seed uint64) *sample {
 	s, p := bareSample(given), given.Points
 	s.seed = parallel.Derive(seed^math.Float64bits(floats.Norm(p.Coords, 1)), "sample", p.Rows)
+	s.wishart = sync.OnceValue(s.measureWishart)
 	rng := parallel.Stream(s.seed, "order", 0)
 	s.order = make([]int32, p.Rows)
 	for i := range s.order {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/coterie/coterie/embeddings/align"
 	"github.com/coterie/coterie/framework/network"
@@ -270,6 +271,39 @@ func TestMatchedAllowsForAColumnThatNoiseHasDisplaced(t *testing.T) {
 	pValues := compared(Matched{}, samples...).PValues
 	if rejected := floats.Count(func(p float64) bool { return p <= 0.05 }, pValues); rejected > len(pValues)/8 {
 		t.Errorf("%d of %d true nulls were rejected", rejected, len(pValues))
+	}
+}
+
+// correlated gives the correlations of 90 series in three modules, after so many have moved to the next.
+func correlated(seed uint64, moved int) Sample {
+	const nodes, length = 90, 200
+	random, series := rand.New(rand.NewPCG(seed, 1)), make([][]float64, 3+nodes)
+	var ends []int32
+	var weights []float64
+	for i := range series {
+		series[i] = make([]float64, length)
+		for step := range length {
+			series[i][step] = random.NormFloat64()
+		}
+		if module := i % 3; i >= 3 {
+			if i < 3+moved {
+				module = (module + 1) % 3
+			}
+			floats.AddScaled(series[i], 0.8, series[module])
+		}
+		for j := 3; j < i; j++ {
+			ends, weights = append(ends, int32(j-3), int32(i-3)), append(weights, stat.Correlation(series[i], series[j], nil))
+		}
+	}
+	return embedded(network.Graph(nodes, ends, weights).Canonical(), 3)
+}
+
+func TestMatchedAllowsForTheNoiseOfCorrelations(t *testing.T) {
+	r := compared(Matched{}, correlated(1, 0), correlated(2, 0), correlated(3, 0), correlated(4, 9))
+	for other, differs := range []bool{false, false, false, true} {
+		if differs != (r.Adjusted[other] < .05) || differs != (r.S[other] > r.Critical[other]) {
+			t.Errorf("network %d: adjusted p %v, S %v, critical %v", other, r.Adjusted[other], r.S[other], r.Critical[other])
+		}
 	}
 }
 

@@ -1,0 +1,122 @@
+package twosample
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
+	"github.com/coterie/coterie/solvers/linalg"
+)
+
+// A wishart is the noise of a matrix of sample correlations. Its entries are far from independent: chance in
+// the series that a module shares moves all of the module's entries together.
+type wishart struct {
+	// level is the mean eigenvalue of the correlations outside the points' columns, and ratio the nodes over the series' effective length.
+	level, ratio float64
+}
+
+// correlations is the sample's network as correlations, or nil if it cannot be one: positive definite once it has its diagonal.
+// Weights beyond 1 are taken for Fisher's transforms.
+func (s *sample) correlations() *network.Network {
+	// The diagonal leaves room for rounding, and for transforms that stay under 1.
+	const diagonal, mostNodes, largestTransform = 1.3, 1000, 3
+	n := s.Network
+	if len(n.Layers) != 1 || n.Directed() || !n.Tabular() || n.LargestWeight() > largestTransform {
+		return nil
+	}
+	ends, weights := n.Layers[0].Members, n.Layers[0].Weights
+	if n.LargestWeight() > 1 {
+		weights = slices.Clone(weights)
+		for e, weight := range weights {
+			weights[e] = math.Tanh(weight)
+		}
+	}
+	size := min(n.Nodes, mostNodes)
+	corner := linalg.NewDense[float64](size, size)
+	for e, weight := range weights {
+		if i, j := int(ends[2*e]), int(ends[2*e+1]); max(i, j) < size {
+			corner.Set(i, j, weight)
+			corner.Set(j, i, weight)
+		}
+	}
+	for i := range size {
+		corner.Set(i, i, diagonal)
+	}
+	if !linalg.Cholesky(corner) {
+		return nil
+	}
+	return network.Graph(n.Nodes, ends, weights)
+}
+
+// measureWishart is nil unless the points embed correlations.
+func (s *sample) measureWishart() *wishart {
+	n := s.correlations()
+	if n == nil || s.matrices == nil {
+		return nil
+	}
+	w, product, left := linalg.Unformed(n), make([]float64, n.Nodes), float64(n.Nodes)
+	for c, column := range s.columns {
+		if vector := s.half(0).Column(c); column.size > 0 {
+			w.Apply(product, vector)
+			left -= max(0, 1+floats.Dot(vector, product)/column.size)
+		}
+	}
+	squares, _ := s.rowNoise(0, parallel.Stream(s.seed, "wishart", 0))
+	level := max(left/float64(max(1, n.Nodes-s.width())), 0.01)
+	return &wishart{level, floats.Sum(squares) / float64(n.Nodes) / (level * level)}
+}
+
+// share is that of noise in a column: one less the squared cosine between a sample's eigenvector and the population's (Paul, 2007).
+func (w *wishart) share(c column) float64 {
+	// A population eigenvalue of level (1 + spike) is seen as level (1 + spike) (1 + ratio / spike).
+	excess := (1+float64(c.sign)*c.size)/w.level - 1 - w.ratio
+	if excess <= 2*math.Sqrt(w.ratio) {
+		return 1
+	}
+	spike := (excess + math.Sqrt(excess*excess-4*w.ratio)) / 2
+	return 1 - (1-w.ratio/(spike*spike))/(1+w.ratio/spike)
+}
+
+// wishartLaw approximates the distance between two samples of one population's correlations. Each column has noise outside the
+// frame, spread over the nodes. Within it, the entry of columns with eigenvalues λ and μ has the variance λμ over the series' length.
+func (f frame) wishartLaw(pair [2]*sample, noises [2]*wishart) law {
+	nodes := float64(pair[0].rows())
+	var total, squares, largest float64
+	add := func(mean, freedom float64) {
+		total, squares, largest = total+mean, squares+mean*mean/freedom, max(largest, mean/freedom)
+	}
+	sizes := make([]float64, len(f))
+	for i, a := range f {
+		var noise float64
+		for side, s := range pair {
+			if c := a.columns[side]; c != absent {
+				share := noises[side].share(s.columns[c])
+				if e := a.columns[1-side]; e == absent || noises[1-side].share(pair[1-side].columns[e]) == 1 {
+					share = 1
+				}
+				noise += s.columns[c].size * min(1, share*(1.1+share))
+				if share < 1 {
+					sizes[i] += s.columns[c].size / 2
+				}
+			}
+		}
+		add(noise, nodes/4)
+	}
+	variance := (noises[0].ratio + noises[1].ratio) / nodes
+	for i, a := range sizes {
+		for j, b := range sizes[:i+1] {
+			if mean := variance * (1 + a) * (1 + b) / (a + b); i == j && a > 0 {
+				add(mean*min(1, noises[0].level+noises[1].level), 1) // Strong correlations vary less than covariances do.
+			} else if a > 0 && b > 0 {
+				add(mean, 1)
+			}
+		}
+	}
+	if largest == 0 {
+		return law{freedom: 1}
+	}
+	return law{mean: total / nodes, scale: largest / nodes, freedom: squares / (largest * largest)}
+}
