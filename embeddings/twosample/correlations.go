@@ -16,6 +16,8 @@ import (
 type wishart struct {
 	// level is the mean eigenvalue of the correlations outside the points' columns, and ratio the nodes over the series' effective length.
 	level, ratio float64
+	// transformed says that the weights are Fisher's transforms.
+	transformed bool
 }
 
 // correlations is the sample's network as correlations, or nil if it cannot be one: positive definite once it has its diagonal.
@@ -66,7 +68,13 @@ func (s *sample) measureWishart() *wishart {
 	}
 	squares, _ := s.rowNoise(0, parallel.Stream(s.seed, "wishart", 0))
 	level := max(left/float64(max(1, n.Nodes-s.width())), 0.01)
-	return &wishart{level, floats.Sum(squares) / float64(n.Nodes) / (level * level)}
+	return &wishart{level, floats.Sum(squares) / float64(n.Nodes) / (level * level), s.Network.LargestWeight() > 1}
+}
+
+// wishartsOf gives the noise of both samples, if both are correlations.
+func wishartsOf(pair [2]*sample) (noises [2]*wishart, ok bool) {
+	noises = [2]*wishart{pair[0].wishart(), pair[1].wishart()}
+	return noises, noises[0] != nil && noises[1] != nil
 }
 
 // share is that of noise in a column: one less the squared cosine between a sample's eigenvector and the population's (Paul, 2007).
@@ -119,4 +127,52 @@ func (f frame) wishartLaw(pair [2]*sample, noises [2]*wishart) law {
 		return law{freedom: 1}
 	}
 	return law{mean: total / nodes, scale: largest / nodes, freedom: squares / (largest * largest)}
+}
+
+// A wobble is how the points of two samples of correlations differ as wholes. The modules' own series have chance covariances I + G,
+// which take points X to X (I + G/2).
+type wobble struct {
+	// variance is that of an entry of G, off the diagonal, between the samples. It is 0 for other networks.
+	variance float64
+	// rescaled says that a series which grows is scaled back.
+	rescaled bool
+}
+
+func wobbleOf(pair [2]*sample) wobble {
+	noises, ok := wishartsOf(pair)
+	if !ok {
+		return wobble{}
+	}
+	return wobble{noises[0].ratio/float64(pair[0].rows()) + noises[1].ratio/float64(pair[1].rows()), !noises[0].transformed && !noises[1].transformed}
+}
+
+// sway is how many times higher the wobble puts the 95th percentile of the distance between samples, which has this law without it.
+func (w wobble) sway(k kernel, x *network.Points, bandwidth float64, null law, seed uint64) float64 {
+	const draws, enough = 60, 128
+	usual := null.above(0.05) - null.mean + null.scale*null.freedom
+	if w.variance == 0 || usual <= 0 {
+		return 1
+	}
+	rows, random := min(x.Rows, enough), parallel.Stream(seed, "wobble", 0)
+	given, moved := &network.Points{Rows: rows, Dim: x.Dim, Coords: x.Coords[:rows*x.Dim]}, network.NewPoints(rows, x.Dim)
+	still, change, distances := newCloud(given, bandwidth), linalg.NewDense[float64](x.Dim, x.Dim), make([]float64, draws)
+	for draw := range distances {
+		for i := range x.Dim {
+			change.Set(i, i, 1+random.NormFloat64()*math.Sqrt(w.variance/2))
+			for j := range i {
+				change.Set(i, j, random.NormFloat64()*math.Sqrt(w.variance)/2)
+				change.Set(j, i, change.At(i, j))
+			}
+		}
+		linalg.Mul(linalg.DenseOf(rows, x.Dim, moved.Coords), linalg.DenseOf(rows, x.Dim, given.Coords), change)
+		for i := 0; w.rescaled && i < rows; i++ {
+			growth := floats.Dot(moved.Row(i), moved.Row(i)) - floats.Dot(given.Row(i), given.Row(i))
+			floats.Scale(1/math.Sqrt(max(0.1, 1+growth)), moved.Row(i))
+		}
+		other := newCloud(moved, bandwidth)
+		distances[draw] = k.between(still, still) + k.between(other, other) - 2*k.between(still, other)
+	}
+	slices.Sort(distances)
+	// The sum of two such distances is seldom high for both reasons at once.
+	return max(usual+distances[draws/2], null.scale*null.freedom+distances[draws*94/100]) / usual
 }

@@ -48,7 +48,7 @@ func (t Matched) judge(ctx context.Context, pair [2]*sample, resamples int) (ver
 	f := newFrame(pair, t.Dim)
 	distance, length, turn := f.procrustes(pair)
 	v := verdict{statistic: distance, null: f.noiseLaw(pair, length), turn: f.widen(turn, pair), dim: len(f)}
-	if noises := [2]*wishart{pair[0].wishart(), pair[1].wishart()}; noises[0] != nil && noises[1] != nil {
+	if noises, ok := wishartsOf(pair); ok {
 		if wider := f.wishartLaw(pair, noises); wider.mean > v.null.mean {
 			v.null, v.correlations = wider, true
 		}

@@ -118,7 +118,7 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 		h.swayed *= 3
 	}
 
-	v := t.measure(ctx, alignedPair{x, y, h}, cmp.Or(t.Bandwidth, bandwidthOf(typical, x.Dim)), resamples, seed)
+	v := t.measure(ctx, alignedPair{x, y, h, wobbleOf(pair)}, cmp.Or(t.Bandwidth, bandwidthOf(typical, x.Dim)), resamples, seed)
 	v.turn, v.dim = aligned.widen(turn, pair), len(f)
 	return v, nil
 }
@@ -127,6 +127,7 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 type alignedPair struct {
 	x, y *network.Points
 	haze
+	wobble
 }
 
 // sketched is the most points of a pair that place its landmarks.
@@ -142,7 +143,9 @@ func (t Unmatched) measure(ctx context.Context, p alignedPair, bandwidth float64
 	space := grams.Get().(*gramSpace)
 	defer grams.Put(space)
 	k, cx, cy := t.Statistic.kernel(bandwidth, space), newCloud(x, bandwidth), newCloud(y, bandwidth)
-	v := verdict{null: k.nullLaw(cx, cy).stretched((1 + p.noisiest) * p.swayed)}
+	null := k.nullLaw(cx, cy)
+	p.swayed = max(p.swayed, p.sway(k, x, bandwidth, null, seed))
+	v := verdict{null: null.stretched((1 + p.noisiest) * p.swayed)}
 	exact := x.Rows+y.Rows <= cmp.Or(t.ExactUpTo, 5000)
 	var between float64
 	if exact {

@@ -274,9 +274,9 @@ func TestMatchedAllowsForAColumnThatNoiseHasDisplaced(t *testing.T) {
 	}
 }
 
-// correlated gives the correlations of 90 series in three modules, after so many have moved to the next.
-func correlated(seed uint64, moved int) Sample {
-	const nodes, length = 90, 200
+// correlated gives the correlations of series in three modules, after so many have moved to the next.
+func correlated(seed uint64, nodes, moved int) Sample {
+	const length = 200
 	random, series := rand.New(rand.NewPCG(seed, 1)), make([][]float64, 3+nodes)
 	var ends []int32
 	var weights []float64
@@ -299,8 +299,20 @@ func correlated(seed uint64, moved int) Sample {
 }
 
 func TestMatchedAllowsForTheNoiseOfCorrelations(t *testing.T) {
-	r := compared(Matched{}, correlated(1, 0), correlated(2, 0), correlated(3, 0), correlated(4, 9))
+	r := compared(Matched{}, correlated(1, 90, 0), correlated(2, 90, 0), correlated(3, 90, 0), correlated(4, 90, 9))
 	for other, differs := range []bool{false, false, false, true} {
+		if differs != (r.Adjusted[other] < .05) || differs != (r.S[other] > r.Critical[other]) {
+			t.Errorf("network %d: adjusted p %v, S %v, critical %v", other, r.Adjusted[other], r.S[other], r.Critical[other])
+		}
+	}
+}
+
+func TestUnmatchedAllowsForTheNoiseOfCorrelations(t *testing.T) {
+	samples := []Sample{correlated(1, 600, 0), correlated(2, 600, 0), correlated(3, 600, 0), correlated(4, 600, 0)}
+	weaker := correlated(5, 600, 0).Network
+	floats.Scale(0.4, weaker.Layers[0].Weights)
+	r := compared(Unmatched{}, append(samples, embedded(weaker, 3))...)
+	for other, differs := range []bool{false, false, false, false, true} {
 		if differs != (r.Adjusted[other] < .05) || differs != (r.S[other] > r.Critical[other]) {
 			t.Errorf("network %d: adjusted p %v, S %v, critical %v", other, r.Adjusted[other], r.S[other], r.Critical[other])
 		}
