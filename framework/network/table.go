@@ -5,18 +5,27 @@ import (
 	"slices"
 )
 
-const (
-	// leastFill is the share of its pairs from which a weighted layer is a table.
-	leastFill = 0.25
-	// enoughEntries is an effective number of entries in a row that no further tempering improves on.
-	enoughEntries = 24
-)
+// leastFill is the share of its pairs from which a weighted layer is a table.
+const leastFill = 0.25
 
-// Temper evens out the weights of a layer among so many nodes. A table needs less of that: in a long row, the few
-// percent of entries that stand out are still many, and may be all that there is to find.
+// Tailless reports whether a layer among so many nodes is a table whose largest weights are typical, and one for each node or more.
+// Strong correlations are such: they are uneven only for having many entries near 0, and a power would raise that noise against the modules.
+func (l *Layer) Tailless(nodes int) bool {
+	if l.fill(nodes) < leastFill {
+		return false
+	}
+	// Typical is the mean magnitude of an entry drawn in proportion to it.
+	span, typical := l.WeightRange(), 0.0
+	for _, weight := range l.Weights {
+		typical += weight / span.Total * weight
+	}
+	return 4*typical > span.Largest() && 2*typical/span.Largest()*span.Total/span.Largest() > float64(nodes)
+}
+
+// Temper evens out the weights of a layer among so many nodes, unless it is tailless.
 func (l *Layer) Temper(nodes int, evenness float64) Temper {
-	if l.fill(nodes) >= leastFill {
-		evenness = min(evenness, enoughEntries*float64(nodes)/float64(len(l.Members)))
+	if l.Tailless(nodes) {
+		evenness = 0
 	}
 	return NewTemper(l.Weights, nodes, evenness)
 }

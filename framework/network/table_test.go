@@ -1,6 +1,7 @@
 package network
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -56,6 +57,22 @@ func TestOnlyMeasurementsAreLifted(t *testing.T) {
 		n := table(41, false, func(_, _ int32) float64 { return c.entry() })
 		if n.Tabular() != c.tabular || (n.Lifted() != n) != c.lifted {
 			t.Errorf("%s: tabular %v, lifted %v", name, n.Tabular(), n.Lifted() != n)
+		}
+	}
+}
+
+func TestTailless(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for name, c := range map[string]struct {
+		entry func(i, j int32) float64
+		want  bool
+	}{
+		"tight modules": {func(i, j int32) float64 { return random.NormFloat64()/20 + float64(1-min(1, (j-i)%10)) }, true},
+		"log-normal":    {func(_, _ int32) float64 { return math.Exp(1.5 * random.NormFloat64()) }, false},
+		"one giant":     {func(i, j int32) float64 { return 1 + 1e9*float64(1-min(1, i+j-1)) }, false},
+	} {
+		if got := table(101, false, c.entry).Layers[0].Tailless(101); got != c.want {
+			t.Errorf("%s: got %v", name, got)
 		}
 	}
 }

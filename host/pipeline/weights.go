@@ -75,14 +75,13 @@ func temperHeavy(networks []*network.Network) (tempered []*network.Network, note
 // isUneven takes a sample of the network's weights, and the mean number of them in a row.
 func isUneven(n *network.Network, weights []float64, perRow float64) bool {
 	largest := n.LargestWeight()
-	var mean, squares float64
+	var squares float64
 	for _, w := range weights {
-		mean, squares = mean+math.Abs(w)/largest/float64(len(weights)), squares+w/largest*(w/largest)
+		squares += w / largest * (w / largest)
 	}
 	squares /= float64(max(1, len(weights)))
-	// Strong correlations are uneven for having many entries near 0. They have no tail, and a power would only raise their noise.
-	tailless := 3*squares > mean && n.Tabular()
-	return squares < 1 && (spike*spike*perRow*squares < 1 || !tailless && network.NewTemper(weights, 0, network.EvenAsCounts).Power < 1)
+	tailed := slices.ContainsFunc(n.Layers, func(l network.Layer) bool { return !l.Tailless(n.Nodes) })
+	return squares < 1 && (spike*spike*perRow*squares < 1 || tailed && network.NewTemper(weights, 0, network.EvenAsCounts).Power < 1)
 }
 
 // sampleWeights gives evenly spaced weights, and the mean number of weights in a row of the matrix.

@@ -14,7 +14,7 @@ import (
 )
 
 type params struct {
-	Scheme string `default:"raw" choices:"raw,binary,log,ranks,power,size" help:"w itself, 1, log2(1 + w), its rank in its layer, a power of it that is as even as ranks or, in a dense layer, leaves a node 24 effective weights (both scaled to mean 1), or w / (nodes in the edge - 1)"`
+	Scheme string `default:"raw" choices:"raw,binary,log,ranks,power,size" help:"w itself, 1, log2(1 + w), its rank in its layer, a power that evens out its tail (both scaled to mean 1), or w / (nodes in the edge - 1)"`
 }
 
 // Component declares the transform.

@@ -56,10 +56,7 @@ func (f *fit) under(family family) *fit {
 	for c := range m.channels {
 		gain, precision := f.fitChannel(c)
 		f.objective += gain
-		// Heavy edges gathered into small communities are still only so many edges.
-		if usual := m.channels[c].heft; f.heft[c] > usual*f.agreeing[c] {
-			gain *= usual * f.agreeing[c] / f.heft[c]
-		}
+		gain *= f.trust(c)
 		f.gain += gain
 		// A channel is as likely as not to have nothing to do with the communities.
 		if saved := gain - precision; len(m.channels) == 1 {
@@ -81,6 +78,28 @@ func (f *fit) under(family family) *fit {
 	}
 	f.objective, f.merit = f.objective-cost, saved-cost
 	return f
+}
+
+// trust is the share of a channel's gain that stands: heavy edges gathered into small communities are still only so many edges.
+// But weights that are high all over a dense community vary less than their size suggests.
+func (f *fit) trust(index int) float64 {
+	c := &f.channels[index]
+	if f.heft[index] <= c.heft*f.agreeing[index] {
+		return 1
+	}
+	trust, squares := c.heft*f.agreeing[index]/f.heft[index], f.heft[index]
+	if c.thin >= 1 {
+		return trust
+	}
+	for r := range f.k() {
+		cell, weight := r*len(f.channels)+index, 2*f.observed[r*f.slots+c.slot]
+		if chances := f.shares[cell]*f.shares[cell] - f.grains[cell]; f.sizes[r] > 2 && chances > 0 {
+			// Each is the share of the weight on one ordered pair. The fitted rate takes two of those with it.
+			each := (f.grains[cell]*f.grains[cell] - f.fourths[cell]) / (chances * chances)
+			squares -= weight * weight * each * max(0, 1-2*each)
+		}
+	}
+	return max(trust, c.unit*f.agreeing[index]/max(squares, c.unit*f.agreeing[index]))
 }
 
 // compact closes the gaps in the numbers of labels, and unassigns the nodes with no edge.

@@ -48,7 +48,7 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 	if last := s.searcher(ctx, f.model); last.dividesLast() && f.k() > 1 {
 		f = last.divide(n, f, deepest)
 	}
-	if f, err = s.searcher(ctx, f.model).withinCore(n, f); err == nil && s.K == 0 && f.k() > 1 && n.Tabular() {
+	if f, err = s.searcher(ctx, f.model).withinCore(n, f); err == nil && s.K == 0 && n.Tabular() {
 		f, err = s.searcher(ctx, m).review(n, f)
 	}
 	if err != nil {
@@ -68,8 +68,9 @@ type searcher struct {
 	ctx context.Context
 	// best has the most evidence under shared rates so far. It may be nil.
 	best *fit
-	// detected is the start with the most eigenvalues above the noise, or nil.
-	detected *fit
+	// detected is the start with the most eigenvalues above the noise, or nil, and detectedBy the bonds that showed them.
+	detected   *fit
+	detectedBy []float64
 	// plain is the start from modularity at resolution 1, or nil.
 	plain  network.Labels
 	starts int
@@ -261,7 +262,7 @@ func (s *searcher) finish() *fit {
 		return s.fit(s.padded(make(network.Labels, s.nodes()), s.K), separate)
 	case best != nil && (s.found() || best.evidence > 0) && best.sign() != -s.Sign:
 		return best
-	case s.detected != nil:
+	case s.detected != nil && s.standsOut(s.detectedBy):
 		return s.detected
 	}
 	return s.whole()

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/host/score"
 )
@@ -25,33 +27,36 @@ func TestSearchFindsWhatWasPlanted(t *testing.T) {
 		sign int
 		ari  float64
 	}{
-		"two triangles":        {cliques(2, 3, true), 1, 1},
-		"a ring of cliques":    {cliques(300, 5, true), 1, 1},
-		"2,000 components":     {cliques(2000, 3, false), 1, 1},
-		"200 communities":      {planted(t, 1, 6000, 200, 14, 0.3), 1, 0.98},
-		"near the threshold":   {planted(t, 2, 3000, 2, 6, 0.22), 1, 0.25},
-		"one large, 20 small":  {blocks(t, 3, 0.5, 0.005, append(slices.Repeat([]int{20}, 20), 400)...), 1, 0.98},
-		"bipartite, with hubs": {blocks(t, 4, 0, 0.2, 500, 50), -1, 1},
-		"hubs that avoid hubs": {blockMatrix(t, 4, []int{600, 22}, [][]float64{{.023, .42}, {.42, .04}}), -1, 1},
-		"four parts":           {planted(t, 5, 400, 4, 30, 1), -1, 0.99},
-		"hyperedges that mix":  {paper(t, 6, 1000, []float64{7.3, 18.8, 18.8}), -1, 0.85},
-		"layers that cancel":   {paper(t, 7, 500, []float64{18.8, 9.4, 4.7}, []float64{4.7, 9.4, 18.8}), 0, 0.99},
-		"30 faint layers":      {stacked(faint...), 0, 0.95},
-		"one layer, ten times": {stacked(slices.Repeat([]sample{eight}, 10)...), 1, 0.99},
-		"edges of 2 to 100":    {homes(8, 400, 4, 700, 2, 100, 0.5), 1, 0.95},
-		"one edge of all":      {stacked(eight, homes(9, 800, 1, 1, 800, 800, 0)), 1, 0.99},
-		"correlations":         {matrix(10, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same }), 1, 0.99},
-		"a large offset":       {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 20 }), 1, 0.99},
-		"a narrow band":        {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 200 }), 1, 0.99},
-		"20 tight modules":     {series(16, 200, 20, 200, 2, 0), 1, 0.99},
-		"a common signal":      {series(17, 200, 4, 200, 0.35, 0.5), 1, 0.95},
-		"with all faces":       {homes(18, 300, 3, 900, 3, 5, 0.8).closed(), 1, 0.95},
-		"distances":            {matrix(12, 150, 3, func(r *rand.Rand, same float64) float64 { return r.Float64() + 1 - same }), -1, 0.99},
-		"only enemies":         {matrix(13, 300, 3, func(r *rand.Rand, same float64) float64 { return -flip(r, 0.1*(1-same)) }), 1, 0.99},
-		"counts that saturate": {counts(15, 200, 5, 1.5), 1, 0.99},
-		"weights alone tell":   {matrix(14, 300, 4, func(r *rand.Rand, same float64) float64 { return flip(r, 0.15) * (1 + 9*same) }), 1, 0.99},
-		"weights are noise":    {eight.weighted(func(r *rand.Rand, _ []int32) float64 { return math.Pow(10, 12*r.Float64()) }), 1, 0.99},
-		"a scale for each":     {eight.weighted(func(_ *rand.Rand, e []int32) float64 { return math.Pow(50, float64(eight.truth[e[0]])) }), 1, 0.99},
+		"two triangles":             {cliques(2, 3, true), 1, 1},
+		"a ring of cliques":         {cliques(300, 5, true), 1, 1},
+		"2,000 components":          {cliques(2000, 3, false), 1, 1},
+		"200 communities":           {planted(t, 1, 6000, 200, 14, 0.3), 1, 0.98},
+		"near the threshold":        {planted(t, 2, 3000, 2, 6, 0.22), 1, 0.25},
+		"one large, 20 small":       {blocks(t, 3, 0.5, 0.005, append(slices.Repeat([]int{20}, 20), 400)...), 1, 0.98},
+		"bipartite, with hubs":      {blocks(t, 4, 0, 0.2, 500, 50), -1, 1},
+		"hubs that avoid hubs":      {blockMatrix(t, 4, []int{600, 22}, [][]float64{{.023, .42}, {.42, .04}}), -1, 1},
+		"four parts":                {planted(t, 5, 400, 4, 30, 1), -1, 0.99},
+		"hyperedges that mix":       {paper(t, 6, 1000, []float64{7.3, 18.8, 18.8}), -1, 0.85},
+		"layers that cancel":        {paper(t, 7, 500, []float64{18.8, 9.4, 4.7}, []float64{4.7, 9.4, 18.8}), 0, 0.99},
+		"30 faint layers":           {stacked(faint...), 0, 0.95},
+		"one layer, ten times":      {stacked(slices.Repeat([]sample{eight}, 10)...), 1, 0.99},
+		"edges of 2 to 100":         {homes(8, 400, 4, 700, 2, 100, 0.5), 1, 0.95},
+		"one edge of all":           {stacked(eight, homes(9, 800, 1, 1, 800, 800, 0)), 1, 0.99},
+		"correlations":              {matrix(10, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same }), 1, 0.99},
+		"a large offset":            {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 20 }), 1, 0.99},
+		"a narrow band":             {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 200 }), 1, 0.99},
+		"20 tight modules":          {series(16, 200, 20, 200, 2, 0), 1, 0.99},
+		"a common signal":           {series(17, 200, 4, 200, 0.35, 0.5), 1, 0.95},
+		"with all faces":            {homes(18, 300, 3, 900, 3, 5, 0.8).closed(), 1, 0.95},
+		"15 small sets of counts":   {matrix(19, 180, 15, func(r *rand.Rand, same float64) float64 { return distuv.Poisson{Lambda: 2 + 4*same, Src: r}.Rand() }), 1, 0.98},
+		"8 small sets of distances": {matrix(20, 40, 8, func(r *rand.Rand, same float64) float64 { return 1 + r.Float64()/10 - 0.7*same }), -1, 1},
+		"a table of nine":           {matrix(21, 9, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64()/10 + 0.7*same }), 1, 1},
+		"distances":                 {matrix(12, 150, 3, func(r *rand.Rand, same float64) float64 { return r.Float64() + 1 - same }), -1, 0.99},
+		"only enemies":              {matrix(13, 300, 3, func(r *rand.Rand, same float64) float64 { return -flip(r, 0.1*(1-same)) }), 1, 0.99},
+		"counts that saturate":      {counts(15, 200, 5, 1.5), 1, 0.99},
+		"weights alone tell":        {matrix(14, 300, 4, func(r *rand.Rand, same float64) float64 { return flip(r, 0.15) * (1 + 9*same) }), 1, 0.99},
+		"weights are noise":         {eight.weighted(func(r *rand.Rand, _ []int32) float64 { return math.Pow(10, 12*r.Float64()) }), 1, 0.99},
+		"a scale for each":          {eight.weighted(func(_ *rand.Rand, e []int32) float64 { return math.Pow(50, float64(eight.truth[e[0]])) }), 1, 0.99},
 	} {
 		k := len(c.truth.Sizes())
 		for _, given := range []int{0, k} {
@@ -121,6 +126,9 @@ func TestSearchFindsNothingInNoise(t *testing.T) {
 		"short random series":         func(seed uint64) sample { return series(seed, 100, 1, 40<<(seed%4), 0, float64(seed/4)) },
 		"hyperedges with their faces": func(seed uint64) sample { return homes(seed, 150, 1, 250, 3, 5, 0).closed() },
 		"hyperedges with hubs":        func(seed uint64) sample { return hubbed(seed, 100, 1000, 4, 1.5) },
+		"a small table with a tail": func(seed uint64) sample {
+			return matrix(seed, 10+2*int(seed), 1, func(r *rand.Rand, _ float64) float64 { return math.Exp(r.NormFloat64()) })
+		},
 		"Gaussian": func(seed uint64) sample {
 			return matrix(seed, 80, 1, func(r *rand.Rand, _ float64) float64 { return r.NormFloat64() })
 		},

@@ -59,7 +59,7 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 		labels := s.clustered(found.vectors, k, directions)
 		if s.consider("Bethe Hessian", labels); test && labels != nil && !s.found() {
 			if f := s.polish(s.fit(labels, separate), true); s.beats(f, s.detected) {
-				s.detected = f
+				s.detected, s.detectedBy = f, bonds
 			}
 		}
 	}

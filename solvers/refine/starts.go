@@ -2,6 +2,7 @@ package refine
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -9,11 +10,11 @@ import (
 )
 
 // priorBonds gives a member of any edge the same say, in one channel or for -1 in all.
-func (s *searcher) priorBonds(sign, only int) []float64 {
-	bonds := make([]float64, len(s.channels))
-	for i, c := range s.channels {
+func (m *model) priorBonds(sign, only int) []float64 {
+	bonds := make([]float64, len(m.channels))
+	for i, c := range m.channels {
 		if only < 0 || i == only {
-			bonds[i] = float64(sign) * c.sign() * c.thin / (float64(c.size-1) * s.layerUnit(i))
+			bonds[i] = float64(sign) * c.sign() * c.thin / (float64(c.size-1) * m.layerUnit(i))
 		}
 	}
 	return bonds
@@ -21,11 +22,11 @@ func (s *searcher) priorBonds(sign, only int) []float64 {
 
 // layerUnit is the unit of the first channel of a channel's layer and class,
 // so that weights of the two signs keep their proportion.
-func (s *searcher) layerUnit(index int) float64 {
-	if c := s.channels[index]; index > 0 && s.channels[index-1].layer == c.layer && s.channels[index-1].class == c.class {
+func (m *model) layerUnit(index int) float64 {
+	if c := m.channels[index]; index > 0 && m.channels[index-1].layer == c.layer && m.channels[index-1].class == c.class {
 		index--
 	}
-	return s.channels[index].unit
+	return m.channels[index].unit
 }
 
 // explore tries starts, the cheap and the likely ones first.
@@ -52,6 +53,7 @@ func (s *searcher) explore() {
 	if !early {
 		s.finer(prior)
 	}
+	s.nearness()
 	s.untangle(signs)
 	s.iterate()
 }
@@ -70,6 +72,24 @@ func (s *searcher) finer(prior *graph) {
 // those so far. They would have triangles, unless a network is small.
 func (s *searcher) mayBeFiner(g *graph) bool {
 	return (!s.found() || s.best.sign() > 0) && (s.spare(8) == 8 || !g.treelike())
+}
+
+// nearness takes a dense table for distances, and tries modularity on the largest of them less each.
+// Eigenvectors alone miss many small communities that avoid their own weight.
+func (s *searcher) nearness() {
+	if s.Sign > 0 || s.weights == nil || len(s.channels) > 1 || s.channels[0].thin > 0.5 || s.decisive() && s.best.sign() > 0 {
+		return
+	}
+	farthest, nearness := slices.Max(s.weights), slices.Clone(s.weights)
+	for e, distance := range nearness {
+		nearness[e] = max(faintest, farthest-distance)
+	}
+	g := s.reweighed(nearness).flatten([]float64{1})
+	for _, resolution := range []float64{1, 1.5} {
+		if labels := s.greedy(g, resolution); !s.shatters(labels) {
+			s.consider("modularity of nearness", labels)
+		}
+	}
 }
 
 // untangle tries the starts for channels that cancel in their sum: all of them

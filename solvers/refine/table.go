@@ -23,23 +23,30 @@ const (
 // took all of the table's variance for independent noise, which may be too much or too little.
 func (s *searcher) review(n *network.Network, f *fit) (*fit, error) {
 	left := f.residual()
-	if left.skew > left.deviation && !s.stopped() { // Either the noise is far from independent, or communities were merged.
+	if math.Abs(left.skew) > 0.75*left.deviation && !s.stopped() { // Either the noise is far from independent, or communities were merged.
 		finer, err := s.Search.searcher(s.ctx, f.model.worthMore(keener)).choose(n)
 		if err != nil {
 			return nil, err
 		}
-		if finer = f.fit(finer.labels, separate); finer.k() > f.k() && finer.evidence > 0 {
-			if less := finer.residual(); less.inflation() < left.inflation()/2 {
+		if finer = f.fit(finer.labels, separate); finer.k() > f.k() && !s.shatters(finer.labels) {
+			less := finer.residual()
+			if less.inflation() < left.inflation()/2 && finer.outweighs(less) && (finer.evidence > 0 || less.inflation() < 1.0/3) {
 				f, left = finer, less
 			}
 		}
 	}
 	ranked := !slices.ContainsFunc(n.Layers, func(layer network.Layer) bool { return !f.sortsByStrength(&layer) })
-	if ranked || left.inflation() > leastInflation && f.gain/left.inflation() < f.gain-f.evidence {
+	if ranked || left.inflation() > leastInflation && !f.outweighs(left) {
 		return s.whole(), nil
 	}
 	return f, nil
 }
+
+// outweighs reports whether the labels save description length under this noise.
+func (f *fit) outweighs(noise spread) bool { return f.gain/noise.inflation() > f.gain-f.evidence }
+
+// shatters reports whether more than a few communities have under four nodes on average. Those of a table may then rest on single entries.
+func (m *model) shatters(labels network.Labels) bool { return len(labels.Sizes()) > max(4, m.active/4) }
 
 // worthMore is the model in which each edge carries so many times the evidence.
 func (m *model) worthMore(times float64) *model {
@@ -88,12 +95,17 @@ func (s spread) inflation() float64 {
 	return end * end
 }
 
+// leanings is the bonds, or the prior ones if the labels show none.
+func (f *fit) leanings() []float64 {
+	if bonds := f.bonds(); floats.Norm(bonds, 1) > 0 {
+		return bonds
+	}
+	return f.priorBonds(1, -1)
+}
+
 // residual is the spread of what the degrees and communities leave, in units of the deviation that the degrees alone leave.
 func (f *fit) residual() spread {
-	bonds := f.bonds()
-	if floats.Norm(bonds, 1) == 0 {
-		return spread{deviation: 1}
-	}
+	bonds := f.leanings()
 	op, scale := f.only(bonds).hessian(bonds)
 	together := slices.Clone(f.labels)
 	relabel(together, make([]int32, f.k()))
