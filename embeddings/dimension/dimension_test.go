@@ -70,6 +70,19 @@ func TestALayerGivenAgainAddsItsNoise(t *testing.T) {
 	if math.Abs(copies-4) > 0.2 || math.Abs(others-2) > 0.2 {
 		t.Errorf("the edge grows %v times with four copies, want 4, and %v times with independent layers, want 2", copies, others)
 	}
+	forth, back := one, one
+	forth.Directed, back.Members = true, slices.Clone(one.Members)
+	slices.Reverse(back.Members)
+	mutual := network.Layer{Size: 2, Directed: true, Members: slices.Concat(forth.Members, back.Members)}
+	if times := edge(mutual) / edge(one); math.Abs(times-2) > 0.1 {
+		t.Errorf("the edge grows %v times when each edge is returned, want 2", times)
+	}
+	directed := func(layers ...network.Layer) float64 {
+		return dimension.DirectedNoiseEdge(&network.Network{Nodes: 500, Layers: layers})
+	}
+	if times := directed(forth, forth, forth, forth) / directed(forth); math.Abs(times-4) > 0.3 {
+		t.Errorf("the directed edge grows %v times with four copies, want 4", times)
+	}
 }
 
 func ExampleLargestGap() {

@@ -16,6 +16,9 @@ import (
 // unweighted sparse graph with even degrees d it is 2.1 sqrt(d). It allows for
 // density, weights, hubs and the skew that hyperedges bring.
 func NoiseEdge(n *network.Network, scale []float64) float64 {
+	if n.Directed() { // Reciprocal edges are one entry, and far from independent.
+		n = n.Undirected()
+	}
 	m := newMoments(n, scale)
 	variances := make([]float64, n.Nodes)
 	others := &network.Network{Nodes: n.Nodes}
@@ -27,19 +30,18 @@ func NoiseEdge(n *network.Network, scale []float64) float64 {
 		}
 	}
 	m.addHyperedges(variances, others)
-	if len(n.Layers) > 1 && n.Nodes > 0 {
-		times := m.overlap(n, floats.Sum(variances))
-		floats.Scale(times, variances)
-		m.third *= times * math.Sqrt(times)
-	}
+	m.allowForOverlap(n, linalg.Unformed, variances)
 	return m.edge(variances)
 }
 
-// overlap is how many times the entries of the layers' sum vary more than this total, which is theirs if independent.
-// Layers that share their chance edges, as snapshots do, add up their noise. It is 1 unless that is clearly so.
-func (m *moments) overlap(n *network.Network, independent float64) float64 {
+// allowForOverlap raises the variances of independent layers to those that their sum has, if that is clearly more.
+// Layers that share their chance edges, as snapshots do, add up their noise.
+func (m *moments) allowForOverlap(n *network.Network, matrix func(*network.Network) linalg.Operator, variances ...[]float64) {
+	if len(n.Layers) < 2 || n.Nodes == 0 {
+		return
+	}
 	// The squares of a matrix's entries add up to the mean square of its product with random signs. Centred ones leave out each row's mean.
-	w, signs, product := linalg.Unformed(n), make([]float64, n.Nodes), make([]float64, n.Nodes)
+	w, signs, product := matrix(n), make([]float64, n.Nodes), make([]float64, n.Nodes)
 	random, probes, squares := parallel.Stream(0, "overlap", 0), min(32, 1+1<<16/n.Nodes), 0.0
 	for range probes {
 		for i := range signs {
@@ -52,10 +54,12 @@ func (m *moments) overlap(n *network.Network, independent float64) float64 {
 			squares += entry * entry / float64(probes)
 		}
 	}
-	if times := squares / independent; times > 1.25 {
-		return min(times, float64(len(n.Layers)))
+	if times := min(squares/floats.Sum(variances[0]), float64(len(n.Layers))); times > 1.25 {
+		m.third *= times * math.Sqrt(times)
+		for _, side := range variances {
+			floats.Scale(times, side)
+		}
 	}
-	return 1
 }
 
 // DirectedNoiseEdge is NoiseEdge for the singular values of the adjacency matrix.
@@ -72,6 +76,7 @@ func DirectedNoiseEdge(n *network.Network) float64 {
 	}
 	m.addHyperedges(rows, others)
 	m.addHyperedges(columns, others)
+	m.allowForOverlap(n, func(n *network.Network) linalg.Operator { forth, _ := linalg.Adjacency(n); return forth }, rows, columns)
 	return (m.edge(rows) + m.edge(columns)) / 2
 }
 

@@ -85,10 +85,11 @@ func (s *search) doubtsOf(p *part, spectrum scree) doubts {
 	found := p.count()
 	// A small or very sparse network shows no split, and the entries of a table are too dependent for a noise edge.
 	blind, table := p.level == 0 && found <= 1, found > 1 && p.network.Tabular()
+	faint := p.level == 0 && len(spectrum.values) > 0 && spectrum.aboveNoise() < found
 	return doubts{
-		incomplete: spectrum.capped || p.level == 0 && len(spectrum.values) > 0 && spectrum.aboveNoise() < found,
+		incomplete: spectrum.capped || faint,
 		arbitrary:  blind || spectrum.capped && !spectrum.fallsAfter(found) || table && !spectrum.dropsAfter(found),
 		// Hubs seem to avoid each other, since they share an edge only once.
-		spurious: table || found > 1 && spectrum.negatives(found) == found-1,
+		spurious: table || found > 1 && (faint || spectrum.negatives(found) == found-1),
 	}
 }
