@@ -180,7 +180,10 @@ func deal(layer *network.Layer, seed uint64) (parts [2]network.Layer) {
 	}
 	for e := range layer.Edges() {
 		edge, hash := layer.Edge(e), seed
-		for _, node := range edge {
+		for i, node := range edge {
+			if layer.Directed && edge[0] > edge[1] { // An edge is often returned, so both directions go together.
+				node = edge[1-i]
+			}
 			hash = (hash ^ hash>>32 ^ uint64(node)) * 0x9e3779b97f4a7c15
 		}
 		part := &parts[(hash^hash>>32)*0xd6e8feb86659fd93>>63]

@@ -330,6 +330,17 @@ func TestExchangeKeepsEveryEdge(t *testing.T) {
 	}
 }
 
+func TestExchangeKeepsAnEdgeWithItsReverse(t *testing.T) {
+	ends := clique(12).Layers[0].Members
+	back := slices.Clone(ends)
+	slices.Reverse(back)
+	mutual := &network.Network{Nodes: 12, Layers: []network.Layer{{Size: 2, Directed: true, Members: slices.Concat(ends, back)}}}
+	half := exchange([2]*network.Network{mutual, {Nodes: 12}}, 1)[0]
+	if span := half.Undirected().Layers[0].WeightRange(); span.Least != 2 || half.Edges() == mutual.Edges() {
+		t.Errorf("%d of %d edges stayed, and pairs have %+v of them", half.Edges(), mutual.Edges(), span)
+	}
+}
+
 func clique(nodes int) *network.Network {
 	var ends []int32
 	for i := range int32(nodes) {
