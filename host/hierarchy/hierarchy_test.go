@@ -195,6 +195,15 @@ func runLines(t *testing.T, name string, edges []string, lines ...string) *resul
 	return run(t, 1, append(lines, fmt.Sprintf("data: {files: [%q]}", path))...)
 }
 
+func TestEqualLinksMakeOneLevel(t *testing.T) {
+	model := hierarchytest.Model("sbm", "sizes: [60, 40, 30, 30, 25, 25, 20, 20, 15, 15, 15, 15], within: 0.6, between: 0.03")
+	for seed := range 3 {
+		if r := run(t, seed, model, defaults); r.Communities != 12 || r.ARI < 0.98 {
+			t.Errorf("seed %d: ARI %v. %s", seed, r.ARI, r.Answer)
+		}
+	}
+}
+
 func TestARingOfSmallCavesIsOneLevel(t *testing.T) {
 	var lines []string
 	for i := range 72 {

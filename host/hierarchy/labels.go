@@ -3,6 +3,8 @@ package hierarchy
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/host/pipeline"
 )
@@ -81,6 +83,24 @@ func (p *part) prefer(labels network.Labels) bool {
 	}
 	p.labels, p.blocks = labels, other
 	return true
+}
+
+// isLevelAbove reports whether the part's communities are a level above those of finer, each of which belongs with most of its nodes.
+func (p *part) isLevelAbove(finer *part) bool {
+	if finer.blocks == nil {
+		return true
+	}
+	k := p.count()
+	shared, groups := make([]float64, finer.count()*k), make(network.Labels, finer.count())
+	for node, c := range finer.labels {
+		if group := p.labels[node]; c|group >= 0 {
+			shared[int(c)*k+int(group)]++
+		}
+	}
+	for c := range groups {
+		groups[c] = int32(floats.MaxIdx(shared[c*k:][:k]))
+	}
+	return finer.blocks.nestsIn(groups)
 }
 
 // coarsen joins communities that belong to a lower level than the rest, and reports whether it did.

@@ -60,18 +60,20 @@ func (b *blocks) coarsest() network.Labels {
 	return b.bySize(best)
 }
 
-// level reports whether no link is clearly denser or sparser than the links are together.
-func (b *blocks) level() bool {
-	if b == nil {
-		return false
+// nestsIn reports whether the links between communities of one group are together clearly denser than those between groups.
+// If not, the groups are no level of their own. The margin allows for their having been chosen for their links.
+func (b *blocks) nestsIn(groups network.Labels) bool {
+	var weights, pairs [2]float64
+	for _, l := range b.links() {
+		across := 0
+		if groups[l.a] != groups[l.b] {
+			across = 1
+		}
+		weights[across], pairs[across] = weights[across]+l.density*b.sizes[l.a]*b.sizes[l.b], pairs[across]+b.sizes[l.a]*b.sizes[l.b]
 	}
-	links := b.links()
-	var weight, pairs float64
-	for _, l := range links {
-		weight, pairs = weight+l.density*b.sizes[l.a]*b.sizes[l.b], pairs+b.sizes[l.a]*b.sizes[l.b]
-	}
-	mean, leeway := weight/pairs, math.Sqrt(levelRatio)
-	return !slices.ContainsFunc(links, func(l link) bool { return l.low > leeway*mean || l.high < mean/leeway })
+	margin := math.Sqrt(2 * float64(len(groups)) * math.Log(float64(len(groups.Sizes()))))
+	low := max(0, math.Sqrt(weights[0]/b.unit)-margin/2)
+	return low*low*b.unit*pairs[1] > levelRatio*weights[1]*pairs[0]
 }
 
 // links lists every pair of communities, densest first. The root of a Poisson

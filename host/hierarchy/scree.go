@@ -44,9 +44,9 @@ func (s scree) negatives(count int) int {
 	return floats.Count(func(value float64) bool { return value < 0 }, s.values[:min(count, len(s.values))])
 }
 
-// aboveNoise counts the eigenvalues that are clear of the noise edge.
-func (s scree) aboveNoise() int {
-	return floats.Count(func(value float64) bool { return math.Abs(value) > clearOfNoise*s.edge }, s.values)
+// above counts the eigenvalues beyond so many times the noise edge.
+func (s scree) above(times float64) int {
+	return floats.Count(func(value float64) bool { return math.Abs(value) > times*s.edge }, s.values)
 }
 
 // fallsAfter reports whether a clear gap follows so many eigenvalues.
