@@ -108,7 +108,9 @@ func (t Unmatched) judge(ctx context.Context, pair [2]*sample, resamples int) (v
 	turn := align.Aligner{Method: t.Align, Bandwidth: typical / 2, Hasty: hasty}.Align(ctx, guides[0], guides[1], parallel.Stream(seed, "align", 0))
 	y = turn.Apply(y)
 	for _, d := range fades {
-		d.remove([2]*network.Points{x, y}, turn)
+		if len(f) > 1 { // Without its only axis, any pair would be alike.
+			d.remove([2]*network.Points{x, y}, turn)
+		}
 		h.noisiest = max(h.noisiest, d.share*clearly)
 	}
 	if fades != nil {
