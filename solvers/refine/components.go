@@ -3,8 +3,10 @@ package refine
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
 )
 
 // components are a network's connected components.
@@ -12,7 +14,7 @@ type components struct {
 	of    network.Labels
 	sizes []int
 	// cycles counts each component's independent cycles. It is nil for one component.
-	cycles []int
+	cycles []int64
 	// minor marks the nodes of components that are too small to take part in the search. It may be nil.
 	minor []bool
 }
@@ -29,15 +31,20 @@ func findComponents(n *network.Network, k int) *components {
 	if linked < 2 {
 		return c
 	}
-	c.cycles = make([]int, len(c.sizes))
+	c.cycles = make([]int64, len(c.sizes))
 	for i, size := range c.sizes {
-		c.cycles[i] = 1 - size
+		c.cycles[i] = int64(1 - size)
 	}
+	c.cycles[0] = 1 // The largest is never set aside, and most edges are its own.
 	for i := range n.Layers {
-		for e := range n.Layers[i].Edges() {
-			edge := n.Layers[i].Edge(e)
-			c.cycles[c.of[edge[0]]] += len(edge) - 1
-		}
+		layer := &n.Layers[i]
+		parallel.For(layer.Edges(), 1<<16, func(lo, hi int) {
+			for e := lo; e < hi; e++ {
+				if edge := layer.Edge(e); c.of[edge[0]] > 0 {
+					atomic.AddInt64(&c.cycles[c.of[edge[0]]], int64(len(edge)-1))
+				}
+			}
+		})
 	}
 	if c.isMinor(int32(linked-1)) && (k == 0 || k < linked && k <= c.sizes[0]) {
 		c.minor = make([]bool, n.Nodes)

@@ -105,11 +105,13 @@ func (f *fit) trust(index int) float64 {
 // compact closes the gaps in the numbers of labels, and unassigns the nodes with no edge.
 func (m *model) compact(labels network.Labels) (network.Labels, []int) {
 	compacted := network.Labels(parallel.Make[int32](len(labels)))
-	for node, label := range labels {
-		if compacted[node] = label; m.offsets[node] == m.offsets[node+1] {
-			compacted[node] = network.Unassigned
+	parallel.For(len(labels), 16*nodeGrain, func(lo, hi int) {
+		for node := lo; node < hi; node++ {
+			if compacted[node] = labels[node]; m.offsets[node] == m.offsets[node+1] {
+				compacted[node] = network.Unassigned
+			}
 		}
-	}
+	})
 	return compacted, renumber(compacted)
 }
 

@@ -169,16 +169,18 @@ func (m *model) measure() {
 // predict is taken from them. Nodes count alike, or a nearly complete core would make each edge of its periphery count for many.
 func (m *model) unexplained(index int32) float64 {
 	c, degrees := &m.channels[index], parallel.Make[float64](m.nodes())
-	for node := range int32(m.nodes()) {
-		for _, r := range m.runsOf(node) {
-			if r.channel == index {
-				degrees[node] = r.degree
+	parallel.For(m.nodes(), 8*nodeGrain, func(lo, hi int) {
+		for node := lo; node < hi; node++ {
+			for _, r := range m.runsOf(int32(node)) {
+				if r.channel == index {
+					degrees[node] = r.degree
+				}
 			}
 		}
-	}
+	})
 	scale, second := 1/(c.volume*(1-c.grain)), c.grain*c.volume*c.volume
 	stride := 1 + m.nodes()>>14
-	sums := parallel.Sums(m.nodes()/stride, nodeGrain, 2, func(lo, hi int, sums []float64) {
+	sums := parallel.Sums(m.nodes()/stride, nodeGrain/8, 2, func(lo, hi int, sums []float64) {
 		for node := lo * stride; node < hi*stride; node += stride {
 			for at, r := range m.spans(int32(node)) {
 				if r.channel == index {
