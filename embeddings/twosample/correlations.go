@@ -24,13 +24,18 @@ type wishart struct {
 // Weights beyond 1 are taken for Fisher's transforms.
 func (s *sample) correlations() *network.Network {
 	// The diagonal leaves room for rounding, and for transforms that stay under 1.
-	const diagonal, mostNodes, largestTransform = 1.3, 1000, 3
+	const diagonal, mostNodes = 1.3, 1000
 	n := s.Network
-	if len(n.Layers) != 1 || n.Directed() || !n.Tabular() || n.LargestWeight() > largestTransform {
+	if len(n.Layers) != 1 || n.Directed() || !n.Tabular() {
+		return nil
+	}
+	// Smaller weights always leave it definite, and larger ones all stand for a correlation of 1.
+	largest := n.LargestWeight()
+	if largest < 0.01 || largest > 3 {
 		return nil
 	}
 	ends, weights := n.Layers[0].Members, n.Layers[0].Weights
-	if n.LargestWeight() > 1 {
+	if largest > 1 {
 		weights = slices.Clone(weights)
 		for e, weight := range weights {
 			weights[e] = math.Tanh(weight)

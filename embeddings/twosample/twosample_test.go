@@ -358,8 +358,9 @@ func TestOddNetworksGiveFiniteAnswersAndEqualThemselves(t *testing.T) {
 	}
 	star := network.Graph(9, []int32{0, 1, 0, 2, 0, 3, 0, 4}, nil)
 	hyper := network.Hypergraph(6, [][]int32{{0, 1, 2}, {2, 3, 4, 5}}, nil)
+	faint := network.Graph(3, []int32{0, 1, 0, 2, 1, 2}, []float64{1e-200, -2e-200, 3e-200})
 	var samples []Sample
-	for _, n := range []*network.Network{clique(1), clique(2), clique(3), clique(30), network.Graph(5, nil, nil), star, hyper, wide} {
+	for _, n := range []*network.Network{faint, clique(1), clique(2), clique(3), clique(30), network.Graph(5, nil, nil), star, hyper, wide} {
 		s := embedded(n, min(2, n.Nodes))
 		if n.Nodes == 1 {
 			s.Points = &network.Points{Rows: 1, Dim: 2, Coords: make([]float64, 2), Values: make([]float64, 2)}
