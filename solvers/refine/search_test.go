@@ -196,6 +196,15 @@ func TestAnySmallNetworkGetsTheCommunitiesAskedFor(t *testing.T) {
 			}
 			n.Layers = append(n.Layers, network.Hypergraph(n.Nodes, edges, weights).Layers...)
 		}
+		if trial%4 == 3 { // Tables: of one value, of a few, or over any range, and perhaps with directions.
+			for i := range n.Layers {
+				scale, values := math.Pow(10, float64(trial%7)*40*(random.Float64()-0.5)), 1+random.IntN(4)
+				n.Layers[i] = matrix(random.Uint64(), max(1, n.Nodes-random.IntN(2)), 2, func(r *rand.Rand, same float64) float64 {
+					return math.Pow(scale, r.Float64()) * (float64(r.IntN(values)-values/2) + same*float64(trial%3))
+				}).Layers[0]
+				n.Layers[i].Directed = n.Layers[i].Size == 2 && trial%8 == 3
+			}
+		}
 		n = n.Canonical()
 		linked := 0
 		for _, isolated := range n.Isolated() {

@@ -1,0 +1,32 @@
+package hierarchy
+
+// cheapIncidences is the size up to which the fallback takes about a tenth of a second.
+const cheapIncidences = 1 << 18
+
+// doubts are the reasons to ask the fallback about a split.
+type doubts struct {
+	// incomplete says that the embedding may not have seen all of the communities.
+	incomplete bool
+	// arbitrary says that no clear gap marks their count, so that any answer with more is better.
+	arbitrary bool
+	// spurious says that noise may have made all of them.
+	spurious bool
+}
+
+func (s *search) doubtsOf(p *part, spectrum scree) doubts {
+	if len(s.Fallback) == 0 {
+		return doubts{}
+	}
+	found := p.count()
+	// A small or very sparse network shows no split, and the entries of a table are too dependent for a noise edge.
+	blind, table := p.level == 0 && found <= 1, found > 1 && p.network.Tabular()
+	faint := p.level == 0 && len(spectrum.values) > 0 && spectrum.above(clearOfNoise) < found
+	// Without a wide gap the count may stop short. That is worth a look if more eigenvalues pass the edge, or a look is cheap.
+	short := p.level == 0 && len(spectrum.values) > 0 && !spectrum.dropsAfter(found) && (spectrum.above(1) > found || p.network.Incidences() < cheapIncidences)
+	return doubts{
+		incomplete: spectrum.capped || faint || short,
+		arbitrary:  blind || spectrum.capped && !spectrum.fallsAfter(found) || table && !spectrum.dropsAfter(found),
+		// Hubs seem to avoid each other, since they share an edge only once.
+		spurious: table || found > 1 && (faint || spectrum.negatives(found) == found-1),
+	}
+}
