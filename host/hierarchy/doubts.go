@@ -19,13 +19,13 @@ func (s *search) doubtsOf(p *part, spectrum scree) doubts {
 	}
 	found := p.count()
 	// A small or very sparse network shows no split, and the entries of a table are too dependent for a noise edge.
-	blind, table := p.level == 0 && found <= 1, found > 1 && p.network.Tabular()
+	blind, table := p.level == 0 && found <= 1, found > 1 && !spectrum.dropsAfter(found, hugeGap) && p.network.Tabular()
 	faint := p.level == 0 && len(spectrum.values) > 0 && spectrum.above(clearOfNoise) < found
 	// Without a wide gap the count may stop short. That is worth a look if more eigenvalues pass the edge, or a look is cheap.
-	short := p.level == 0 && len(spectrum.values) > 0 && !spectrum.dropsAfter(found) && (spectrum.above(1) > found || p.network.Incidences() < cheapIncidences)
+	short := p.level == 0 && len(spectrum.values) > 0 && !spectrum.dropsAfter(found, wideGap) && (spectrum.above(1) > found || p.network.Incidences() < cheapIncidences)
 	return doubts{
 		incomplete: spectrum.capped || faint || short,
-		arbitrary:  blind || spectrum.capped && !spectrum.fallsAfter(found) || table && !spectrum.dropsAfter(found),
+		arbitrary:  blind || spectrum.capped && !spectrum.fallsAfter(found) || table && !spectrum.dropsAfter(found, wideGap),
 		// Hubs seem to avoid each other, since they share an edge only once.
 		spurious: table || found > 1 && (faint || spectrum.negatives(found) == found-1),
 	}

@@ -15,6 +15,8 @@ const (
 	clearOfNoise = 1.25
 	// clearGap is the share of an eigenvalue's height above the noise from which a fall to the next marks a level.
 	clearGap = 0.15
+	// The eigenvalues on the two sides of a wide gap have at least this ratio, and no noise makes the next one.
+	wideGap, hugeGap = 1.5, 4
 )
 
 // A scree is the eigenvalues that a step looked at, by falling magnitude, and its noise edge.
@@ -54,7 +56,7 @@ func (s scree) fallsAfter(count int) bool {
 	return 0 < count && count < len(s.values) && s.size(count-1)-s.size(count) > clearGap*(s.size(count-1)-s.edge)
 }
 
-// dropsAfter reports whether a gap follows so many eigenvalues that would be clear wherever the noise ends.
-func (s scree) dropsAfter(count int) bool {
-	return s.fallsAfter(count) && s.size(count-1) > levelRatio*s.size(count)
+// dropsAfter reports whether so many eigenvalues end at a gap, and are so many times the next. Such a gap is clear wherever the noise ends.
+func (s scree) dropsAfter(count int, times float64) bool {
+	return s.fallsAfter(count) && s.size(count-1) > times*s.size(count)
 }
