@@ -154,13 +154,17 @@ func wobbleOf(pair [2]*sample) wobble {
 // sway is how many times higher the wobble puts the 95th percentile of the distance between samples, which has this law without it.
 func (w wobble) sway(k kernel, x *network.Points, bandwidth float64, null law, seed uint64) float64 {
 	const draws, enough = 60, 128
+	if w.variance == 0 {
+		return 1
+	}
 	usual := null.above(0.05) - null.mean + null.scale*null.freedom
-	if w.variance == 0 || usual <= 0 {
+	if usual <= 0 {
 		return 1
 	}
 	rows, random := min(x.Rows, enough), parallel.Stream(seed, "wobble", 0)
 	given, moved := &network.Points{Rows: rows, Dim: x.Dim, Coords: x.Coords[:rows*x.Dim]}, network.NewPoints(rows, x.Dim)
 	still, change, distances := newCloud(given, bandwidth), linalg.NewDense[float64](x.Dim, x.Dim), make([]float64, draws)
+	own := k.between(still, still)
 	for draw := range distances {
 		for i := range x.Dim {
 			change.Set(i, i, 1+random.NormFloat64()*math.Sqrt(w.variance/2))
@@ -175,7 +179,7 @@ func (w wobble) sway(k kernel, x *network.Points, bandwidth float64, null law, s
 			floats.Scale(1/math.Sqrt(max(0.1, 1+growth)), moved.Row(i))
 		}
 		other := newCloud(moved, bandwidth)
-		distances[draw] = k.between(still, still) + k.between(other, other) - 2*k.between(still, other)
+		distances[draw] = own + k.between(other, other) - 2*k.between(still, other)
 	}
 	slices.Sort(distances)
 	// The sum of two such distances is seldom high for both reasons at once.

@@ -80,8 +80,8 @@ func isUneven(n *network.Network, weights []float64, perRow float64) bool {
 		squares += w / largest * (w / largest)
 	}
 	squares /= float64(max(1, len(weights)))
-	tailed := slices.ContainsFunc(n.Layers, func(l network.Layer) bool { return !l.Tailless(n.Nodes) })
-	return squares < 1 && (spike*spike*perRow*squares < 1 || tailed && network.NewTemper(weights, 0, network.EvenAsCounts).Power < 1)
+	tailed := func(l network.Layer) bool { return !l.Tailless(n.Nodes) }
+	return squares < 1 && (spike*spike*perRow*squares < 1 || network.NewTemper(weights, 0, network.EvenAsCounts).Power < 1 && slices.ContainsFunc(n.Layers, tailed))
 }
 
 // sampleWeights gives evenly spaced weights, and the mean number of weights in a row of the matrix.
