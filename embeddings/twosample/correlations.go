@@ -77,8 +77,8 @@ func (s *sample) measureWishart() *wishart {
 }
 
 // wishartsOf gives the noise of both samples, if both are correlations.
-func wishartsOf(pair [2]*sample) (noises [2]*wishart, ok bool) {
-	noises = [2]*wishart{pair[0].wishart(), pair[1].wishart()}
+func wishartsOf(pair [2]*sample) (noises wisharts, ok bool) {
+	noises = wisharts{pair[0].wishart(), pair[1].wishart()}
 	return noises, noises[0] != nil && noises[1] != nil
 }
 
@@ -93,45 +93,20 @@ func (w *wishart) share(c column) float64 {
 	return 1 - (1-w.ratio/(spike*spike))/(1+w.ratio/spike)
 }
 
-// wishartLaw approximates the distance between two samples of one population's correlations. Each column has noise outside the
-// frame, spread over the nodes. Within it, the entry of columns with eigenvalues λ and μ has the variance λμ over the series' length.
-func (f frame) wishartLaw(pair [2]*sample, noises [2]*wishart) law {
-	nodes := float64(pair[0].rows())
-	var total, squares, largest float64
-	add := func(mean, freedom float64) {
-		total, squares, largest = total+mean, squares+mean*mean/freedom, max(largest, mean/freedom)
+// wisharts is the noise of two samples of one population's correlations.
+type wisharts [2]*wishart
+
+func (w wisharts) share(pair [2]*sample, side, c int) float64 {
+	return w[side].share(pair[side].columns[c])
+}
+
+// variance is λμ over the series' length, for eigenvalues λ and μ. Strong correlations vary less than covariances do.
+func (w wisharts) variance(a, b float64, same bool) float64 {
+	variance := (w[0].ratio + w[1].ratio) * (1 + a) * (1 + b)
+	if same {
+		return variance * min(1, w[0].level+w[1].level)
 	}
-	sizes := make([]float64, len(f))
-	for i, a := range f {
-		var noise float64
-		for side, s := range pair {
-			if c := a.columns[side]; c != absent {
-				share := noises[side].share(s.columns[c])
-				if e := a.columns[1-side]; e == absent || noises[1-side].share(pair[1-side].columns[e]) == 1 {
-					share = 1
-				}
-				noise += s.columns[c].size * min(1, share*(1.1+share))
-				if share < 1 {
-					sizes[i] += s.columns[c].size / 2
-				}
-			}
-		}
-		add(noise, nodes/4)
-	}
-	variance := (noises[0].ratio + noises[1].ratio) / nodes
-	for i, a := range sizes {
-		for j, b := range sizes[:i+1] {
-			if mean := variance * (1 + a) * (1 + b) / (a + b); i == j && a > 0 {
-				add(mean*min(1, noises[0].level+noises[1].level), 1) // Strong correlations vary less than covariances do.
-			} else if a > 0 && b > 0 {
-				add(mean, 1)
-			}
-		}
-	}
-	if largest == 0 {
-		return law{freedom: 1}
-	}
-	return law{mean: total / nodes, scale: largest / nodes, freedom: squares / (largest * largest)}
+	return variance
 }
 
 // A wobble is how the points of two samples of correlations differ as wholes. The modules' own series have chance covariances I + G,

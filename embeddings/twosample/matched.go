@@ -21,8 +21,8 @@ import (
 // Procrustes alignment. The effect is what noise does not explain of it, over
 // the two points' mean squared lengths. A resample exchanges each edge between
 // the networks with probability one half and embeds both again, which assumes
-// nothing of the edges but independence. Matrices of sample correlations lack
-// that, so their p-values come from a limit law of their own.
+// nothing of the edges but independence. Sample correlations, and edges that
+// come in clumps, lack that, so their p-values come from a limit law.
 type Matched struct{ Options }
 
 // largestResampled bounds the edges, with ten for each node, of a network that is
@@ -46,17 +46,21 @@ func (t Matched) Compare(ctx context.Context, samples []Sample) (*Result, error)
 
 func (t Matched) judge(ctx context.Context, pair [2]*sample, resamples int) (verdict, error) {
 	f := newFrame(pair, t.Dim)
+	d, note := f.dependenceOf(pair)
+	if d != nil {
+		f = f.above(pair, d, t.Dim)
+	}
 	distance, length, turn := f.procrustes(pair)
 	v := verdict{statistic: distance, null: f.noiseLaw(pair, length), turn: f.widen(turn, pair), dim: len(f)}
-	if noises, ok := wishartsOf(pair); ok {
-		if wider := f.wishartLaw(pair, noises); wider.mean > v.null.mean {
-			v.null, v.correlations = wider, true
+	if d != nil {
+		if wider := f.dependentLaw(pair, d); wider.mean > v.null.mean {
+			v.null, v.dependent = wider, note
 		}
 	}
 	if distance > v.null.mean {
 		v.effect = (distance - v.null.mean) / length
 	}
-	if v.p = v.null.tail(distance); resamples <= 0 || v.correlations {
+	if v.p = v.null.tail(distance); resamples <= 0 || v.dependent != "" {
 		return v, nil
 	}
 	dim := max(t.Dim, 1)

@@ -64,7 +64,10 @@ func (s *sample) rowNoise(h int, rng *rand.Rand) (squares []float64, misfit floa
 func (s *sample) measureNoise(rng *rand.Rand) {
 	residual := make([][]float64, s.halves())
 	var misfit float64
-	s.measureLoops()
+	s.loops = make([]float64, s.rows())
+	for c := range s.columns {
+		s.addLoops(s.loops, c, 1)
+	}
 	for h := range residual {
 		residual[h], misfit = s.rowNoise(h, rng)
 	}
@@ -111,15 +114,12 @@ func (s *sample) measureNoise(rng *rand.Rand) {
 	s.measureRarity()
 }
 
-// measureLoops leaves out columns that sit on a few nodes, which stand for edges and not for a model.
-func (s *sample) measureLoops() {
-	s.loops = make([]float64, s.rows())
-	for c, column := range s.columns {
-		terms := s.half(0).Column(c)
-		floats.Mul(terms, s.facing(0).Column(c))
-		if floats.Norm(terms, 2) < 0.4*column.size {
-			floats.AddScaled(s.loops, float64(column.sign), terms)
-		}
+// addLoops adds a multiple of column c's part in the diagonal of P, unless it sits on a few nodes: it then stands for edges and not for a model.
+func (s *sample) addLoops(loops []float64, c int, times float64) {
+	terms := s.half(0).Column(c)
+	floats.Mul(terms, s.facing(0).Column(c))
+	if floats.Norm(terms, 2) < 0.4*s.columns[c].size {
+		floats.AddScaled(loops, times*float64(s.columns[c].sign), terms)
 	}
 }
 

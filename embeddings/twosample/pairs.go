@@ -55,8 +55,8 @@ type verdict struct {
 	// turn takes the second sample's points into the frame of the first.
 	turn align.Map
 	dim  int
-	// correlations says that the p-value comes from the law of sample correlations.
-	correlations bool
+	// dependent, if the edges are not independent, says so. The p-value is then that of null.
+	dependent string
 }
 
 // A judge compares one pair. It resamples so many times, or gives the p-value of
@@ -117,7 +117,8 @@ func (o Options) comparePairs(ctx context.Context, given []Sample, usual, mostPa
 	if note != "" {
 		r.Notes = append(r.Notes, note)
 	}
-	var done, correlations atomic.Int64
+	var done atomic.Int64
+	dependent := make([]string, len(pairs))
 	failures := make([]error, parallel.Workers(len(pairs)))
 	parallel.Each(len(pairs), func(worker, at int) {
 		if ctx.Err() != nil || failures[worker] != nil {
@@ -128,9 +129,7 @@ func (o Options) comparePairs(ctx context.Context, given []Sample, usual, mostPa
 		if v, failures[worker] = compare(ctx, [2]*sample{samples[i], samples[j]}, resamples); failures[worker] == nil {
 			r.set(i, j, v, Level/float64(len(pairs)))
 		}
-		if v.correlations {
-			correlations.Add(1)
-		}
+		dependent[at] = v.dependent
 		if o.Progress != nil {
 			o.Progress(int(done.Add(1)), len(pairs))
 		}
@@ -138,11 +137,14 @@ func (o Options) comparePairs(ctx context.Context, given []Sample, usual, mostPa
 	if err := cmp.Or(ctx.Err(), errors.Join(failures...)); err != nil {
 		return nil, err
 	}
-	if count := int(correlations.Load()); count > 0 && resamples != NoPValues {
-		if count == len(pairs) {
+	if resamples != NoPValues {
+		slices.Sort(dependent)
+		if dependent = slices.Compact(dependent); dependent[0] == "" {
+			dependent = dependent[1:]
+		} else {
 			r.Resamples, r.Notes = 0, slices.DeleteFunc(r.Notes, func(other string) bool { return other == note })
 		}
-		r.Notes = append(r.Notes, "The weights look like correlations, which are not independent, so p-values come from the limit law of sample correlations.")
+		r.Notes = append(r.Notes, dependent...)
 	}
 	r.adjust(pairs)
 	return r, nil
