@@ -45,6 +45,9 @@ func newFrame(pair [2]*sample, least int) frame {
 		first, second := pair[0].candidates(sign, nodes), pair[1].candidates(sign, nodes)
 		count := min(pair[0].supported(first, nodes, clearly), pair[1].supported(second, nodes, clearly))
 		count = max(count, pair[0].supported(first, nodes, decisively), pair[1].supported(second, nodes, decisively))
+		for pair[0].ties(first, count, nodes) || pair[1].ties(second, count, nodes) {
+			count++
+		}
 		for place := range count {
 			f = append(f, axis{[2]int{columnAt(first, place), columnAt(second, place)}, sign, false})
 		}
@@ -95,13 +98,17 @@ func (s *sample) candidates(sign, nodes int) (columns []int) {
 // supported counts the first candidates that a network of so many nodes shows with less noise than limit.
 func (s *sample) supported(columns []int, nodes int, limit float64) int {
 	for place, c := range columns {
-		noise := s.shrunk(c, nodes).doubt
-		tie := place > 0 && noise < faint && s.columns[c].size > tied*s.columns[columns[place-1]].size
-		if noise >= limit && !tie {
+		if s.shrunk(c, nodes).doubt >= limit && !s.ties(columns, place, nodes) {
 			return place
 		}
 	}
 	return len(columns)
+}
+
+// ties reports whether the candidate at this place must go with the one before it.
+func (s *sample) ties(columns []int, place, nodes int) bool {
+	return place > 0 && place < len(columns) && s.shrunk(columns[place], nodes).doubt < faint &&
+		s.columns[columns[place]].size > tied*s.columns[columns[place-1]].size
 }
 
 // points gives the listed nodes of one side of the pair in the frame. If corrected,

@@ -141,7 +141,7 @@ func (k kernel) gram(x cloud) []float64 {
 // kernel sees a block move that a wide one would blur. In many dimensions no two
 // points are near, so it widens.
 func bandwidthOf(typical float64, dim int) float64 {
-	return typical * min(max(0.15*math.Sqrt(float64(dim)), 0.3), 0.5)
+	return typical * min(max(0.15*math.Sqrt(float64(dim)), 0.27), 0.5)
 }
 
 // typicalDistance is that between two points of one sample, which no alignment

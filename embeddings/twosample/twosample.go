@@ -38,7 +38,7 @@ type Unmatched struct {
 	Statistic Statistic
 	// Align defaults to a full rotation.
 	Align align.Method
-	// Bandwidth is the Gaussian kernel's σ. With 0 it is 0.3 to 0.5 of the typical
+	// Bandwidth is the Gaussian kernel's σ. With 0 it is 0.27 to 0.5 of the typical
 	// distance between two points of one network, for each pair.
 	Bandwidth float64
 	// Uncorrected allows neither for unequal sizes nor for blocks lost by chance, which invalidates the test.

@@ -157,6 +157,13 @@ func TestPairsLeaveOutColumnsInTheNoise(t *testing.T) {
 	}
 }
 
+func TestPairsDoNotCutBetweenTiedColumnsOfTheLarger(t *testing.T) {
+	models := sbmtest.RandomNull(194).Models // The third and fourth eigenvalues are close, and the smaller network may show only one.
+	if r := compared(Unmatched{}, sampleOf(models[0], 5, 0), sampleOf(models[1], 5, 1)); r.Dims[1] != 4 || r.PValues[1] < 0.05 {
+		t.Errorf("p is %v in %d dimensions", r.PValues[1], r.Dims[1])
+	}
+}
+
 func TestRewiredRingsInManyDimensionsAreAlike(t *testing.T) {
 	const nodes = 500
 	ring := func(seed uint64) Sample {
