@@ -55,8 +55,15 @@ func (m *model) spectrum(ctx context.Context, bonds []float64, vectors int, grow
 	}
 	// The edge of the noise moves by n^(-2/3) / 2 times a Tracy-Widom variable, which
 	// exceeds 3 once in 600 draws. Here n is how many nodes the vector is spread over.
-	for s.count < len(fourth) && pairs.Values[s.count] > 1+1.5*math.Pow(max(fourth[s.count]/3, 1/float64(m.active)), 2.0/3) {
+	margin := func(j int) float64 { return 1.5 * math.Pow(max(fourth[j]/3, 1/float64(m.active)), 2.0/3) }
+	for s.count < len(fourth) && pairs.Values[s.count] > 1+margin(s.count) {
 		s.count++
+	}
+	// Once there is structure, an eigenvalue near 1 also counts if it lies well apart from the next.
+	for j := s.count; s.count > 0 && j+1 < len(fourth) && pairs.Values[j] > 1-3*margin(j); j++ {
+		if pairs.Values[j]-pairs.Values[j+1] > 1.5*margin(j) {
+			s.count = j + 1
+		}
 	}
 	return s, nil
 }
@@ -82,7 +89,7 @@ func (m *model) temperature(bonds []float64) float64 {
 			for e, alike := at, m.alike(r); e < at+int64(r.length); e += alike {
 				x := bonds[r.channel] * m.weight(e)
 				variance := float64(alike) * x * x * c.thin
-				sum, squares = sum+variance, squares+variance*float64(c.size-1)*x*x*c.thin
+				sum, squares = sum+variance, squares+variance*float64(c.companions())*x*x*c.thin
 			}
 		}
 		steps, turns = steps+sum, turns+sum*sum-squares
@@ -104,9 +111,12 @@ func (m *model) hessian(bonds []float64) (linalg.Operator, []float64) {
 	// coupling gives an entry of J, and what it adds to D.
 	coupling := func(channel int32, weight float64) (value, pull float64) {
 		c := &m.channels[channel]
-		others, deviation := float64(c.size-1), math.Sqrt(c.thin)
+		others, deviation := float64(c.companions()), math.Sqrt(c.thin)
 		x := max(-hottest/others, min(hottest, t*bonds[channel]*weight*deviation))
 		value = x / ((1 - x) * (1 + others*x))
+		if c.sampled() { // The choice of pairs is noise too.
+			x += value
+		}
 		return value / deviation, x * value
 	}
 	// Where all entries are equal, the matrix has ones and a factor.

@@ -41,6 +41,14 @@ type channel struct {
 
 func (c *channel) sampled() bool { return c.class > largestExact }
 
+// companions is how many entries one edge of the network has in a member's row.
+func (c *channel) companions() int {
+	if c.sampled() {
+		return 2 * cycles
+	}
+	return c.size - 1
+}
+
 // majority is the fewest nodes that are more than half of an edge.
 func (c *channel) majority() int { return c.size/2 + 1 }
 

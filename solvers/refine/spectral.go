@@ -2,7 +2,6 @@ package refine
 
 import (
 	"cmp"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -31,14 +30,8 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 		return
 	}
 	vectors := max(8, min(4*manyCommunities, 1<<25/s.nodes()))
-	// Sampled pairs are not independent, as a count assumes: each large edge may stand out as a community of its own.
-	sampled := slices.ContainsFunc(s.channels, func(c channel) bool { return c.sampled() })
 	if s.K > 0 {
 		vectors = min(vectors, s.K-1)
-	} else if sampled && s.found() {
-		vectors = min(vectors, fewCommunities, max(linalg.Lanes, s.best.k()))
-	} else if sampled {
-		vectors = min(vectors, fewCommunities)
 	} else if s.decisive() { // On a mesh, hundreds of eigenvalues count.
 		vectors = min(vectors, manyCommunities)
 	}
@@ -50,7 +43,7 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 	if found.count == 0 && (from == guessed || s.K == 0 && (s.found() || s.spare(1) == 0 && len(bonds) == 1)) {
 		return
 	}
-	test := from == foreseen && found.count > 0 && s.K == 0 && !sampled
+	test := from == foreseen && found.count > 0 && s.K == 0
 	// Directions suit uneven degrees, and raw rows a small community beside a large one.
 	for _, directions := range []bool{true, false} {
 		if !directions && s.spare(1) == 0 && s.found() {
@@ -58,11 +51,16 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 		}
 		labels := s.clustered(found.vectors, k, directions)
 		if s.consider("Bethe Hessian", labels); test && labels != nil && !s.found() {
-			if f := s.polish(s.fit(labels, separate), true); s.beats(f, s.detected) {
+			if f := s.polish(s.fit(labels, separate), true); s.beats(f, s.detected) && !finerThan(s.detected, f) || finerThan(f, s.detected) {
 				s.detected, s.detectedBy = f, bonds
 			}
 		}
 	}
+}
+
+// finerThan reports whether both fits are there, and f has more communities of the same sign.
+func finerThan(f, other *fit) bool {
+	return f != nil && other != nil && f.k() > other.k() && f.sign() == other.sign()
 }
 
 // squared considers the leading vectors of the sum of the channels' squared

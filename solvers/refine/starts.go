@@ -20,6 +20,15 @@ func (m *model) priorBonds(sign, only int) []float64 {
 	return bonds
 }
 
+// bolderBonds lies half way from there to giving each pair the same say, which suits large edges that are as pure as small ones.
+func (m *model) bolderBonds(sign int) []float64 {
+	bonds := m.priorBonds(sign, -1)
+	for i, c := range m.channels {
+		bonds[i] *= math.Sqrt(float64(c.companions()))
+	}
+	return bonds
+}
+
 // layerUnit is the unit of the first channel of a channel's layer and class,
 // so that weights of the two signs keep their proportion.
 func (m *model) layerUnit(index int) float64 {
@@ -49,6 +58,9 @@ func (s *searcher) explore() {
 		if s.doubtful() {
 			s.spectral(s.priorBonds(sign, -1), foreseen)
 		}
+	}
+	if !s.decisive() && slices.ContainsFunc(s.channels, func(c channel) bool { return c.class != s.channels[0].class }) {
+		s.spectral(s.bolderBonds(signs[0]), foreseen)
 	}
 	if !early {
 		s.finer(prior)
