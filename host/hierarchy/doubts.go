@@ -26,7 +26,7 @@ func (s *search) doubtsOf(p *part, spectrum scree) doubts {
 	return doubts{
 		incomplete: spectrum.capped || faint || short,
 		arbitrary:  blind || spectrum.capped && !spectrum.fallsAfter(found) || table && !spectrum.dropsAfter(found, wideGap),
-		// Hubs seem to avoid each other, since they share an edge only once.
-		spurious: table || found > 1 && (faint || spectrum.negatives(found) == found-1),
+		// Cliques lift the noise past its edge, and hubs seem to avoid each other, since they share an edge only once.
+		spurious: table || found > 1 && (faint || short || spectrum.negatives(found) == found-1),
 	}
 }

@@ -289,6 +289,22 @@ func TestFacesMakeNoCommunities(t *testing.T) {
 	}
 }
 
+func TestRandomCliquesMakeNoCommunities(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var pairs []string
+	for range 200 {
+		members := random.Perm(500)[:10]
+		for i, node := range members {
+			for _, other := range members[:i] {
+				pairs = append(pairs, fmt.Sprint(min(node, other), max(node, other)))
+			}
+		}
+	}
+	if r := runLines(t, "cliques.edges", pairs, defaults); r.Communities != 1 {
+		t.Error(r.Answer)
+	}
+}
+
 func TestMuchDebrisIsNoLevel(t *testing.T) {
 	var lines []string
 	for i := range 90 {

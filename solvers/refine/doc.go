@@ -17,7 +17,8 @@
 // (Wedderburn's quasi-likelihood), so that their unit does not matter.
 //
 // Faces of a simplicial complex are left out, and a table of measurements is
-// shifted to be positive: see network.WithoutFaces and network.Lifted.
+// shifted to be positive: see network.WithoutFaces and network.Lifted. A graph
+// whose communities only gather its cliques is searched again as a hypergraph.
 //
 // The evidence for labels is the log-likelihood ratio against chance, less the
 // nats that it takes to state the labels and the rates: the description length

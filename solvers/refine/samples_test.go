@@ -169,6 +169,20 @@ func (s sample) closed() sample {
 	return sample{n, s.truth}
 }
 
+// projected has an edge for each pair in an edge, weighted by their count.
+func (s sample) projected() sample {
+	var ends []int32
+	for e := range s.Layers[0].Edges() {
+		edge := s.Layers[0].Edge(e)
+		for i, node := range edge {
+			for _, other := range edge[:i] {
+				ends = append(ends, other, node)
+			}
+		}
+	}
+	return sample{network.Graph(s.Nodes, ends, nil).Canonical(), s.truth}
+}
+
 func flip(r *rand.Rand, p float64) float64 { return math.Floor(r.Float64() + p) }
 
 // cliques joins each to the next by one edge if ring is set.

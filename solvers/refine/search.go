@@ -42,6 +42,9 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 			f, err = s.searcher(ctx, softer).reconsider(n, f)
 		}
 	}
+	if err == nil {
+		f, err = s.searcher(ctx, m).despiteCliques(f)
+	}
 	if err != nil {
 		return nil, err
 	}

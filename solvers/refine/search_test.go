@@ -27,36 +27,39 @@ func TestSearchFindsWhatWasPlanted(t *testing.T) {
 		sign int
 		ari  float64
 	}{
-		"two triangles":             {cliques(2, 3, true), 1, 1},
-		"a ring of cliques":         {cliques(300, 5, true), 1, 1},
-		"2,000 components":          {cliques(2000, 3, false), 1, 1},
-		"200 communities":           {planted(t, 1, 6000, 200, 14, 0.3), 1, 0.98},
-		"near the threshold":        {planted(t, 2, 3000, 2, 6, 0.22), 1, 0.25},
-		"one large, 20 small":       {blocks(t, 3, 0.5, 0.005, append(slices.Repeat([]int{20}, 20), 400)...), 1, 0.98},
-		"bipartite, with hubs":      {blocks(t, 4, 0, 0.2, 500, 50), -1, 1},
-		"hubs that avoid hubs":      {blockMatrix(t, 4, []int{600, 22}, [][]float64{{.023, .42}, {.42, .04}}), -1, 1},
-		"four parts":                {planted(t, 5, 400, 4, 30, 1), -1, 0.99},
-		"hyperedges that mix":       {paper(t, 6, 1000, []float64{7.3, 18.8, 18.8}), -1, 0.85},
-		"layers that cancel":        {paper(t, 7, 500, []float64{18.8, 9.4, 4.7}, []float64{4.7, 9.4, 18.8}), 0, 0.99},
-		"30 faint layers":           {stacked(faint...), 0, 0.95},
-		"one layer, ten times":      {stacked(slices.Repeat([]sample{eight}, 10)...), 1, 0.99},
-		"edges of 2 to 100":         {homes(8, 400, 4, 700, 2, 100, 0.5), 1, 0.95},
-		"one edge of all":           {stacked(eight, homes(9, 800, 1, 1, 800, 800, 0)), 1, 0.99},
-		"correlations":              {matrix(10, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same }), 1, 0.99},
-		"a large offset":            {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 20 }), 1, 0.99},
-		"a narrow band":             {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 200 }), 1, 0.99},
-		"20 tight modules":          {series(16, 200, 20, 200, 2, 0), 1, 0.99},
-		"a common signal":           {series(17, 200, 4, 200, 0.35, 0.5), 1, 0.95},
-		"with all faces":            {homes(18, 300, 3, 900, 3, 5, 0.8).closed(), 1, 0.95},
-		"15 small sets of counts":   {matrix(19, 180, 15, func(r *rand.Rand, same float64) float64 { return distuv.Poisson{Lambda: 2 + 4*same, Src: r}.Rand() }), 1, 0.98},
-		"8 small sets of distances": {matrix(20, 40, 8, func(r *rand.Rand, same float64) float64 { return 1 + r.Float64()/10 - 0.7*same }), -1, 1},
-		"a table of nine":           {matrix(21, 9, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64()/10 + 0.7*same }), 1, 1},
-		"distances":                 {matrix(12, 150, 3, func(r *rand.Rand, same float64) float64 { return r.Float64() + 1 - same }), -1, 0.99},
-		"only enemies":              {matrix(13, 300, 3, func(r *rand.Rand, same float64) float64 { return -flip(r, 0.1*(1-same)) }), 1, 0.99},
-		"counts that saturate":      {counts(15, 200, 5, 1.5), 1, 0.99},
-		"weights alone tell":        {matrix(14, 300, 4, func(r *rand.Rand, same float64) float64 { return flip(r, 0.15) * (1 + 9*same) }), 1, 0.99},
-		"weights are noise":         {eight.weighted(func(r *rand.Rand, _ []int32) float64 { return math.Pow(10, 12*r.Float64()) }), 1, 0.99},
-		"a scale for each":          {eight.weighted(func(_ *rand.Rand, e []int32) float64 { return math.Pow(50, float64(eight.truth[e[0]])) }), 1, 0.99},
+		"two triangles":              {cliques(2, 3, true), 1, 1},
+		"a ring of cliques":          {cliques(300, 5, true), 1, 1},
+		"2,000 components":           {cliques(2000, 3, false), 1, 1},
+		"200 communities":            {planted(t, 1, 6000, 200, 14, 0.3), 1, 0.98},
+		"near the threshold":         {planted(t, 2, 3000, 2, 6, 0.22), 1, 0.25},
+		"one large, 20 small":        {blocks(t, 3, 0.5, 0.005, append(slices.Repeat([]int{20}, 20), 400)...), 1, 0.98},
+		"bipartite, with hubs":       {blocks(t, 4, 0, 0.2, 500, 50), -1, 1},
+		"hubs that avoid hubs":       {blockMatrix(t, 4, []int{600, 22}, [][]float64{{.023, .42}, {.42, .04}}), -1, 1},
+		"four parts":                 {planted(t, 5, 400, 4, 30, 1), -1, 0.99},
+		"hyperedges that mix":        {paper(t, 6, 1000, []float64{7.3, 18.8, 18.8}), -1, 0.85},
+		"layers that cancel":         {paper(t, 7, 500, []float64{18.8, 9.4, 4.7}, []float64{4.7, 9.4, 18.8}), 0, 0.99},
+		"30 faint layers":            {stacked(faint...), 0, 0.95},
+		"one layer, ten times":       {stacked(slices.Repeat([]sample{eight}, 10)...), 1, 0.99},
+		"edges of 2 to 100":          {homes(8, 400, 4, 700, 2, 100, 0.5), 1, 0.95},
+		"faint, in large edges":      {homes(22, 1000, 4, 260, 13, 13, 0.66), 1, 0.45},
+		"faint, in edges of 2 to 14": {homes(23, 999, 3, 650, 2, 14, 0.62), 1, 0.4},
+		"cliques of 5":               {homes(24, 1000, 4, 1000, 5, 5, 0.65).projected(), 1, 0.45},
+		"one edge of all":            {stacked(eight, homes(9, 800, 1, 1, 800, 800, 0)), 1, 0.99},
+		"correlations":               {matrix(10, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same }), 1, 0.99},
+		"a large offset":             {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 20 }), 1, 0.99},
+		"a narrow band":              {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 200 }), 1, 0.99},
+		"20 tight modules":           {series(16, 200, 20, 200, 2, 0), 1, 0.99},
+		"a common signal":            {series(17, 200, 4, 200, 0.35, 0.5), 1, 0.95},
+		"with all faces":             {homes(18, 300, 3, 900, 3, 5, 0.8).closed(), 1, 0.95},
+		"15 small sets of counts":    {matrix(19, 180, 15, func(r *rand.Rand, same float64) float64 { return distuv.Poisson{Lambda: 2 + 4*same, Src: r}.Rand() }), 1, 0.98},
+		"8 small sets of distances":  {matrix(20, 40, 8, func(r *rand.Rand, same float64) float64 { return 1 + r.Float64()/10 - 0.7*same }), -1, 1},
+		"a table of nine":            {matrix(21, 9, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64()/10 + 0.7*same }), 1, 1},
+		"distances":                  {matrix(12, 150, 3, func(r *rand.Rand, same float64) float64 { return r.Float64() + 1 - same }), -1, 0.99},
+		"only enemies":               {matrix(13, 300, 3, func(r *rand.Rand, same float64) float64 { return -flip(r, 0.1*(1-same)) }), 1, 0.99},
+		"counts that saturate":       {counts(15, 200, 5, 1.5), 1, 0.99},
+		"weights alone tell":         {matrix(14, 300, 4, func(r *rand.Rand, same float64) float64 { return flip(r, 0.15) * (1 + 9*same) }), 1, 0.99},
+		"weights are noise":          {eight.weighted(func(r *rand.Rand, _ []int32) float64 { return math.Pow(10, 12*r.Float64()) }), 1, 0.99},
+		"a scale for each":           {eight.weighted(func(_ *rand.Rand, e []int32) float64 { return math.Pow(50, float64(eight.truth[e[0]])) }), 1, 0.99},
 	} {
 		k := len(c.truth.Sizes())
 		for _, given := range []int{0, k} {
@@ -125,6 +128,8 @@ func TestSearchFindsNothingInNoise(t *testing.T) {
 		"layers":                      func(seed uint64) sample { return stacked(powerLaw(seed, 300, 2.5), powerLaw(seed+99, 300, 2.5)) },
 		"short random series":         func(seed uint64) sample { return series(seed, 100, 1, 40<<(seed%4), 0, float64(seed/4)) },
 		"hyperedges with their faces": func(seed uint64) sample { return homes(seed, 150, 1, 250, 3, 5, 0).closed() },
+		"large hyperedges":            func(seed uint64) sample { return homes(seed, 400, 1, 100, 11, 12<<(seed%4), 0) },
+		"random cliques":              func(seed uint64) sample { return homes(seed, 400, 1, 400, 3, 3+int(seed), 0).projected() },
 		"hyperedges with hubs":        func(seed uint64) sample { return hubbed(seed, 100, 1000, 4, 1.5) },
 		"a small table with a tail": func(seed uint64) sample {
 			return matrix(seed, 10+2*int(seed), 1, func(r *rand.Rand, _ float64) float64 { return math.Exp(r.NormFloat64()) })
@@ -142,6 +147,25 @@ func TestSearchFindsNothingInNoise(t *testing.T) {
 	}
 	if found > 2 {
 		t.Errorf("%d false findings", found)
+	}
+}
+
+func TestCliquesWithRandomLinksStayCommunities(t *testing.T) {
+	caves := cliques(60, 8, false)
+	links := planted(t, 1, caves.Nodes, 1, 4, 0).Layers[0].Members
+	n := network.Graph(caves.Nodes, slices.Concat(caves.Layers[0].Members, links), nil).Canonical()
+	if got := search(t, Search{}, n); score.ARI(got.Labels, caves.truth) < 0.99 {
+		t.Errorf("found %d communities, want 60", got.K)
+	}
+}
+
+func TestACoverHoldsEveryEdgeAndNoOther(t *testing.T) {
+	for seed := range uint64(8) {
+		given := homes(seed, 200, 1, 100+30*int(seed), 2, 7, 0).projected()
+		cover := sample{Network: network.Hypergraph(given.Nodes, newModel(given.Network).cover(), nil)}
+		if !slices.Equal(cover.projected().Layers[0].Members, given.Layers[0].Members) || cover.Edges() > 140+40*int(seed) {
+			t.Errorf("seed %d: %d cliques hold %d edges of %d", seed, cover.Edges(), cover.projected().Edges(), given.Edges())
+		}
 	}
 }
 

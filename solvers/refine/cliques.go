@@ -1,0 +1,178 @@
+package refine
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/coterie/coterie/framework/network"
+)
+
+// despiteCliques searches again where the graph projects a hypergraph, as co-authorship does, and f has only gathered its cliques.
+// The pairs of one clique pass for independent evidence, so a graph of random cliques has many small communities that are not there.
+// That is so if cliques join communities too, describe the graph more briefly than f does, and as hyperedges give f no evidence.
+func (s *searcher) despiteCliques(f *fit) (*fit, error) {
+	if s.K > 0 || f.k() < 2 || s.stopped() || !s.sparseGraph() || !s.cliquesCross(f.labels) {
+		return f, nil
+	}
+	cliques := s.cover()
+	edges := float64(len(s.others) / 2)
+	if cliques == nil || s.savedBy(cliques) < max(0, f.evidence)+edges/10 {
+		return f, nil
+	}
+	n := network.Hypergraph(s.nodes(), cliques, nil).Canonical()
+	again := s.Search.searcher(s.ctx, newModel(n))
+	if again.fit(f.labels, separate).evidence > 0 {
+		return f, nil
+	}
+	found, err := again.choose(n)
+	return f.fit(found.labels, separate), err
+}
+
+// sparseGraph reports whether the model is one layer of positive pairs, whose rows are then sorted, and joins under a fifth of all.
+func (m *model) sparseGraph() bool {
+	return len(m.channels) == 1 && m.channels[0].class == 2 && !m.channels[0].negative && 5*len(m.others) < m.active*m.active
+}
+
+// cliquesCross reports, from a sample, whether over a third of the edges in cliques join communities. An edge is in a
+// clique if that holds a third of the nodes that are next to both of its ends: in a dense block, few of those are all joined.
+func (m *model) cliquesCross(labels network.Labels) bool {
+	const sample, largest = 256, 200
+	c, within, between := cliqueFinder{rows: &m.rows}, 0, 0
+	for i := 0; i < sample; i++ {
+		entry := int64(i) * int64(len(m.others)) / sample
+		next, _ := slices.BinarySearch(m.offsets, entry+1)
+		from, to := int32(next-1), m.others[entry]
+		if !c.meet(from, to, largest) || 3*(len(c.grow())-2) < max(1, len(c.common)) {
+			continue
+		}
+		if labels[from] == labels[to] {
+			within++
+		} else {
+			between++
+		}
+	}
+	return 2*between > within && between > sample/8
+}
+
+// cover lists cliques that hold every edge between them. It is nil if they overlap too much to be found in linear time.
+func (r *rows) cover() (cliques [][]int32) {
+	c, covered := cliqueFinder{rows: r}, make([]bool, len(r.others))
+	// An edge in one triangle leaves no choice, so those go first.
+	for _, mostCommon := range []int{1, r.nodes()} {
+		for from := range int32(r.nodes()) {
+			for i, to := range r.neighbours(from) {
+				if to > from && !covered[r.offsets[from]+int64(i)] && c.meet(from, to, mostCommon) {
+					cliques = append(cliques, r.claim(slices.Sorted(slices.Values(c.grow())), covered, false))
+				}
+				if c.work > 1<<20+64*len(r.others) {
+					return nil
+				}
+			}
+		}
+	}
+	// A node that chance has joined to all of a small clique owes those edges to larger ones.
+	slices.SortStableFunc(cliques, func(a, b []int32) int { return len(b) - len(a) })
+	clear(covered)
+	for i, clique := range cliques {
+		cliques[i] = r.claim(clique, covered, true)
+	}
+	return slices.DeleteFunc(cliques, func(clique []int32) bool { return len(clique) == 0 })
+}
+
+// claim marks the edges of a sorted clique as covered. It gives the clique, if trim is set without the nodes whose edges all were.
+func (r *rows) claim(clique []int32, covered []bool, trim bool) []int32 {
+	needed := make([]bool, len(clique))
+	for i, node := range clique {
+		for j := i + 1; j < len(clique); j++ {
+			place, _ := slices.BinarySearch(r.neighbours(node), clique[j])
+			if at := r.offsets[node] + int64(place); !covered[at] {
+				covered[at], needed[i], needed[j] = true, true, true
+			}
+		}
+	}
+	kept := clique[:0]
+	for i, node := range clique {
+		if needed[i] || !trim {
+			kept = append(kept, node)
+		}
+	}
+	return kept
+}
+
+// savedBy is how many nats shorter it is to state the cliques than the edges, with nodes drawn in proportion to their degrees.
+func (r *rows) savedBy(cliques [][]int32) (saved float64) {
+	ends, counts := float64(len(r.others)), map[int]float64{}
+	surprise := func(node int32) float64 { return math.Log(ends / float64(len(r.neighbours(node)))) }
+	// Neither the order of the sets nor that within one is stated.
+	orders := func(count float64, size int) float64 { return count * (math.Log(count) - 1 + logFactorial(size)) }
+	for node := range int32(r.nodes()) {
+		if degree := len(r.neighbours(node)); degree > 0 {
+			saved += float64(degree) * surprise(node)
+		}
+	}
+	for _, clique := range cliques {
+		counts[len(clique)]++
+		for _, node := range clique {
+			saved -= surprise(node)
+		}
+	}
+	for _, size := range slices.Sorted(maps.Keys(counts)) {
+		saved += orders(counts[size], size)
+	}
+	return saved - orders(ends/2, 2)
+}
+
+// A cliqueFinder grows cliques greedily in rows that are sorted.
+type cliqueFinder struct {
+	*rows
+	// common is the nodes next to both ends of the last edge.
+	common []candidate
+	clique []int32
+	// work counts the searches of a row.
+	work int
+}
+
+// A candidate has its number of neighbours among the others.
+type candidate struct{ node, joined int32 }
+
+func (c *cliqueFinder) joins(a, b int32) bool {
+	c.work++
+	_, found := slices.BinarySearch(c.neighbours(a), b)
+	return found
+}
+
+// meet finds the nodes next to both ends of an edge, and reports whether there are at most so many.
+func (c *cliqueFinder) meet(from, to int32, most int) bool {
+	if len(c.neighbours(from)) > len(c.neighbours(to)) {
+		from, to = to, from
+	}
+	c.common, c.clique = c.common[:0], append(c.clique[:0], from, to)
+	for _, node := range c.neighbours(from) {
+		if c.joins(to, node) {
+			if c.common = append(c.common, candidate{node: node}); len(c.common) > most {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// grow is a large clique that holds the edge last met. It lasts until the next.
+func (c *cliqueFinder) grow() []int32 {
+	for i, one := range c.common {
+		for j, other := range c.common[:i] {
+			if c.joins(one.node, other.node) {
+				c.common[i].joined, c.common[j].joined = c.common[i].joined+1, c.common[j].joined+1
+			}
+		}
+	}
+	slices.SortStableFunc(c.common, func(a, b candidate) int { return cmp.Compare(b.joined, a.joined) })
+	for _, next := range c.common {
+		if !slices.ContainsFunc(c.clique[2:], func(member int32) bool { return !c.joins(next.node, member) }) {
+			c.clique = append(c.clique, next.node)
+		}
+	}
+	return c.clique
+}
