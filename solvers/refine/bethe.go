@@ -86,10 +86,11 @@ func (m *model) temperature(bonds []float64) float64 {
 		var sum, squares float64
 		for at, r := range m.spans(node) {
 			c := &m.channels[r.channel]
+			others, each := c.companions()
 			for e, alike := at, m.alike(r); e < at+int64(r.length); e += alike {
-				x := bonds[r.channel] * m.weight(e)
-				variance := float64(alike) * x * x * c.thin
-				sum, squares = sum+variance, squares+variance*float64(c.companions())*x*x*c.thin
+				x := bonds[r.channel] * m.weight(e) / each
+				variance := float64(alike) * each * x * x * c.thin
+				sum, squares = sum+variance, squares+variance*others*x*x*c.thin
 			}
 		}
 		steps, turns = steps+sum, turns+sum*sum-squares
@@ -111,9 +112,10 @@ func (m *model) hessian(bonds []float64) (linalg.Operator, []float64) {
 	// coupling gives an entry of J, and what it adds to D.
 	coupling := func(channel int32, weight float64) (value, pull float64) {
 		c := &m.channels[channel]
-		others, deviation := float64(c.companions()), math.Sqrt(c.thin)
-		x := max(-hottest/others, min(hottest, t*bonds[channel]*weight*deviation))
-		value = x / ((1 - x) * (1 + others*x))
+		others, each := c.companions()
+		deviation := math.Sqrt(c.thin)
+		x := max(-hottest/others, min(hottest, t*bonds[channel]*weight*deviation/each))
+		value = each * x / ((1 - x) * (1 + others*x))
 		if c.sampled() { // The choice of pairs is noise too.
 			x += value
 		}

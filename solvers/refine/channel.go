@@ -41,12 +41,14 @@ type channel struct {
 
 func (c *channel) sampled() bool { return c.class > largestExact }
 
-// companions is how many entries one edge of the network has in a member's row.
-func (c *channel) companions() int {
-	if c.sampled() {
-		return 2 * cycles
+// companions is how many other nodes an edge has: for a large one, the least in its class, up to a limit.
+// Each is how many of them one entry of a row stands for.
+func (c *channel) companions() (others, each float64) {
+	if !c.sampled() {
+		return float64(c.size - 1), 1
 	}
-	return c.size - 1
+	others = float64(int(largestExact) << min(3, c.class-largestExact-1))
+	return others, others / (2 * cycles)
 }
 
 // majority is the fewest nodes that are more than half of an edge.

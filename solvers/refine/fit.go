@@ -190,6 +190,9 @@ func (f *fit) fitChannel(index int) (gain, precision float64) {
 // many, since its pairs vary little. But unlikely pairs, such as a leaf and its hub, vary as much as ever.
 func (f *fit) worth(r, index int) float64 {
 	c, cell := &f.channels[index], r*len(f.channels)+index
+	if c.class > 2 && f.innerSquares[cell] > c.heft*f.inner[cell] { // One heavy hyperedge would pay for a community of its own.
+		return c.heft * f.inner[cell] / f.innerSquares[cell]
+	}
 	if c.thin == 1 {
 		return 1
 	}

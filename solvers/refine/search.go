@@ -263,6 +263,8 @@ func (s *searcher) finish() *fit {
 		return best
 	case s.K > 0:
 		return s.fit(s.padded(make(network.Labels, s.nodes()), s.K), separate)
+	case best != nil && best.evidence < best.gain/4 && finerThan(s.detected, best) && s.standsOut(s.detectedBy):
+		return s.detected
 	case best != nil && (s.found() || best.evidence > 0) && best.sign() != -s.Sign:
 		return best
 	case s.detected != nil && s.standsOut(s.detectedBy):

@@ -129,8 +129,11 @@ func TestSearchFindsNothingInNoise(t *testing.T) {
 		"short random series":         func(seed uint64) sample { return series(seed, 100, 1, 40<<(seed%4), 0, float64(seed/4)) },
 		"hyperedges with their faces": func(seed uint64) sample { return homes(seed, 150, 1, 250, 3, 5, 0).closed() },
 		"large hyperedges":            func(seed uint64) sample { return homes(seed, 400, 1, 100, 11, 12<<(seed%4), 0) },
-		"random cliques":              func(seed uint64) sample { return homes(seed, 400, 1, 400, 3, 3+int(seed), 0).projected() },
-		"hyperedges with hubs":        func(seed uint64) sample { return hubbed(seed, 100, 1000, 4, 1.5) },
+		"hyperedges that repeat": func(seed uint64) sample {
+			return homes(seed, 600, 1, 120, 7, 20, 0).weighted(func(r *rand.Rand, _ []int32) float64 { return math.Ceil(2 * r.ExpFloat64()) })
+		},
+		"random cliques":       func(seed uint64) sample { return homes(seed, 400, 1, 400, 3, 3+int(seed), 0).projected() },
+		"hyperedges with hubs": func(seed uint64) sample { return hubbed(seed, 100, 1000, 4, 1.5) },
 		"a small table with a tail": func(seed uint64) sample {
 			return matrix(seed, 10+2*int(seed), 1, func(r *rand.Rand, _ float64) float64 { return math.Exp(r.NormFloat64()) })
 		},

@@ -50,7 +50,7 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 			return
 		}
 		labels := s.clustered(found.vectors, k, directions)
-		if s.consider("Bethe Hessian", labels); test && labels != nil && !s.found() {
+		if s.consider("Bethe Hessian", labels); test && labels != nil && !s.decisive() {
 			if f := s.polish(s.fit(labels, separate), true); s.beats(f, s.detected) && !finerThan(s.detected, f) || finerThan(f, s.detected) {
 				s.detected, s.detectedBy = f, bonds
 			}

@@ -24,7 +24,8 @@ func (m *model) priorBonds(sign, only int) []float64 {
 func (m *model) bolderBonds(sign int) []float64 {
 	bonds := m.priorBonds(sign, -1)
 	for i, c := range m.channels {
-		bonds[i] *= math.Sqrt(float64(c.companions()))
+		others, _ := c.companions()
+		bonds[i] *= math.Sqrt(others)
 	}
 	return bonds
 }

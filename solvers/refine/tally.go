@@ -16,7 +16,9 @@ type tally struct {
 	// shares, grains and fourths have, for each channel, the sum over a community's
 	// nodes of their share of the volume, of its square, and of its fourth power.
 	shares, grains, fourths []float64
-	// agreeing has each channel's weight of entries between nodes of one community, and heft their squares.
+	// inner has, likewise, the weight of the entries between the community's own nodes, and innerSquares their squares.
+	inner, innerSquares []float64
+	// agreeing and heft are the sums of those two for each channel.
 	agreeing, heft []float64
 }
 
@@ -26,7 +28,7 @@ func (m *model) count(labels network.Labels, k int) tally {
 		width := k * len(m.channels)
 		t := tally{
 			observed: make([]float64, k*m.slots), shares: make([]float64, width), grains: make([]float64, width), fourths: make([]float64, width),
-			agreeing: make([]float64, len(m.channels)), heft: make([]float64, len(m.channels)),
+			inner: make([]float64, width), innerSquares: make([]float64, width),
 		}
 		var around []int32
 		for node, end := int32(m.nodes()*s/len(stripes)), int32(m.nodes()*(s+1)/len(stripes)); node < end; {
@@ -44,8 +46,13 @@ func (m *model) count(labels network.Labels, k int) tally {
 		floats.Add(sum.shares, t.shares)
 		floats.Add(sum.grains, t.grains)
 		floats.Add(sum.fourths, t.fourths)
-		floats.Add(sum.agreeing, t.agreeing)
-		floats.Add(sum.heft, t.heft)
+		floats.Add(sum.inner, t.inner)
+		floats.Add(sum.innerSquares, t.innerSquares)
+	}
+	sum.agreeing, sum.heft = make([]float64, len(m.channels)), make([]float64, len(m.channels))
+	for cell, weight := range sum.inner {
+		sum.agreeing[cell%len(m.channels)] += weight
+		sum.heft[cell%len(m.channels)] += sum.innerSquares[cell]
 	}
 	return sum
 }
@@ -62,8 +69,8 @@ func (t *tally) add(m *model, node, own int32, around []int32) {
 		if c.size == 2 {
 			agreeing, heft := weighLabel(others, m.weightsFrom(at), own)
 			observed[0] += agreeing / 2
-			t.agreeing[r.channel] += agreeing
-			t.heft[r.channel] += heft
+			t.inner[cell] += agreeing
+			t.innerSquares[cell] += heft
 			continue
 		}
 		var agreeing, heft float64
@@ -74,8 +81,8 @@ func (t *tally) add(m *model, node, own int32, around []int32) {
 				observed[same+1-c.majority()] += weight / float64(same+1)
 			}
 		}
-		t.agreeing[r.channel] += agreeing
-		t.heft[r.channel] += heft
+		t.inner[cell] += agreeing
+		t.innerSquares[cell] += heft
 	}
 }
 
