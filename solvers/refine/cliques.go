@@ -11,14 +11,14 @@ import (
 
 // despiteCliques searches again where the graph projects a hypergraph, as co-authorship does, and f has only gathered its cliques.
 // The pairs of one clique pass for independent evidence, so a graph of random cliques has many small communities that are not there.
-// That is so if cliques join communities too, describe the graph more briefly than f does, and as hyperedges give f no evidence.
+// That is so if cliques join communities too, save three times the description length that f does, and as hyperedges give f no evidence.
 func (s *searcher) despiteCliques(f *fit) (*fit, error) {
 	if s.K > 0 || f.k() < 2 || s.stopped() || !s.sparseGraph() || !s.cliquesCross(f.labels) {
 		return f, nil
 	}
 	cliques := s.cover()
 	edges := float64(len(s.others) / 2)
-	if cliques == nil || s.savedBy(cliques) < max(0, f.evidence)+edges/10 {
+	if cliques == nil || s.savedBy(cliques) < max(3*f.evidence, edges/10) {
 		return f, nil
 	}
 	n := network.Hypergraph(s.nodes(), cliques, nil).Canonical()
