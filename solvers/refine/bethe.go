@@ -16,8 +16,9 @@ import (
 type spectrum struct {
 	// vectors has the leading eigenvectors as columns.
 	vectors linalg.Dense[float64]
-	// count is how many eigenvalues are above 1 by more than chance explains.
-	count int
+	// count is how many eigenvalues are above 1 by more than chance explains. If any are, apart also counts
+	// those near 1 that lie well above the next.
+	count, apart int
 }
 
 // A start needs only rough vectors, and a rough eigenvalue errs towards the noise.
@@ -59,10 +60,10 @@ func (m *model) spectrum(ctx context.Context, bonds []float64, vectors int, grow
 	for s.count < len(fourth) && pairs.Values[s.count] > 1+margin(s.count) {
 		s.count++
 	}
-	// Once there is structure, an eigenvalue near 1 also counts if it lies well apart from the next.
+	s.apart = s.count
 	for j := s.count; s.count > 0 && j+1 < len(fourth) && pairs.Values[j] > 1-3*margin(j); j++ {
 		if pairs.Values[j]-pairs.Values[j+1] > 1.5*margin(j) {
-			s.count = j + 1
+			s.apart = j + 1
 		}
 	}
 	return s, nil

@@ -162,6 +162,20 @@ func TestCliquesWithRandomLinksStayCommunities(t *testing.T) {
 	}
 }
 
+func TestAHypercubeHasTwoSides(t *testing.T) {
+	var ends []int32
+	for node := range int32(1 << 7) {
+		for bit := int32(1); bit < 1<<7; bit *= 2 {
+			if node&bit == 0 {
+				ends = append(ends, node, node|bit)
+			}
+		}
+	}
+	if got := search(t, Search{}, network.Graph(1<<7, ends, nil).Canonical()); got.K != 2 || got.Sign != -1 {
+		t.Errorf("k is %d with sign %d", got.K, got.Sign)
+	}
+}
+
 func TestACoverHoldsEveryEdgeAndNoOther(t *testing.T) {
 	for seed := range uint64(8) {
 		given := homes(seed, 200, 1, 100+30*int(seed), 2, 7, 0).projected()

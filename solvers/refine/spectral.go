@@ -39,21 +39,30 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 	if s.err = err; err != nil || found.vectors.Cols == 0 {
 		return
 	}
-	k := cmp.Or(s.K, max(2, found.count+1))
 	if found.count == 0 && (from == guessed || s.K == 0 && (s.found() || s.spare(1) == 0 && len(bonds) == 1)) {
 		return
 	}
-	test := from == foreseen && found.count > 0 && s.K == 0
+	if from != foreseen || found.count == 0 || s.K > 0 {
+		bonds = nil
+	}
+	if s.fromVectors(found.vectors, cmp.Or(s.K, max(2, found.count+1)), bonds); s.K == 0 && found.apart > found.count && !s.decisive() {
+		s.fromVectors(found.vectors, found.apart+1, bonds)
+	}
+}
+
+// fromVectors considers k communities. Testing is nil, or the bonds whose eigenvalues show that there are so many.
+func (s *searcher) fromVectors(vectors linalg.Dense[float64], k int, testing []float64) {
 	// Directions suit uneven degrees, and raw rows a small community beside a large one.
 	for _, directions := range []bool{true, false} {
 		if !directions && s.spare(1) == 0 && s.found() {
 			return
 		}
-		labels := s.clustered(found.vectors, k, directions)
-		if s.consider("Bethe Hessian", labels); test && labels != nil && !s.decisive() {
-			if f := s.polish(s.fit(labels, separate), true); s.beats(f, s.detected) && !finerThan(s.detected, f) || finerThan(f, s.detected) {
-				s.detected, s.detectedBy = f, bonds
-			}
+		labels := s.clustered(vectors, k, directions)
+		if s.consider("Bethe Hessian", labels); testing == nil || labels == nil || s.decisive() {
+			continue
+		}
+		if f := s.polish(s.fit(labels, separate), true); finerThan(f, s.detected) || !finerThan(s.detected, f) && s.beats(f, s.detected) {
+			s.detected, s.detectedBy = f, testing
 		}
 	}
 }
