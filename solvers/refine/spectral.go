@@ -39,7 +39,7 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 	if s.err = err; err != nil || found.vectors.Cols == 0 {
 		return
 	}
-	if found.count == 0 && (from == guessed || s.K == 0 && (s.found() || s.spare(1) == 0 && len(bonds) == 1)) {
+	if found.count == 0 && (from == guessed || s.K == 0 && (s.found() || s.spare(1) == 0 && s.oneLayer())) {
 		return
 	}
 	if from != foreseen || found.count == 0 || s.K > 0 {
@@ -49,6 +49,8 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 		s.fromVectors(found.vectors, found.apart+1, bonds)
 	}
 }
+
+func (m *model) oneLayer() bool { return m.channels[0].layer == m.channels[len(m.channels)-1].layer }
 
 // fromVectors considers k communities. Testing is nil, or the bonds whose eigenvalues show that there are so many.
 func (s *searcher) fromVectors(vectors linalg.Dense[float64], k int, testing []float64) {

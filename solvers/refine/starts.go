@@ -134,7 +134,11 @@ func (s *searcher) iterate() {
 				s.consider("modularity at the fitted resolution", s.greedy(s.flatten(bonds), m.resolution))
 			}
 		}
-		if s.best.merit <= before.merit+slight*math.Abs(before.merit) {
+		progress := slight * math.Abs(before.merit)
+		if s.spare(1) == 0 { // Near 0 the merit creeps up for many rounds, which a large network cannot afford.
+			progress = max(progress, 10*slight*before.gain)
+		}
+		if s.best.merit <= before.merit+progress {
 			failures++
 		}
 	}
