@@ -45,6 +45,15 @@ func (n *Network) replacing(change func(*Layer) (Layer, bool)) *Network {
 	return out
 }
 
+// Reweighed is n with the weights that change gives its layers, or n itself if it changes none. Nil weights are all 1.
+func (n *Network) Reweighed(change func(*Layer) (weights []float64, changed bool)) *Network {
+	return n.replacing(func(l *Layer) (layer Layer, changed bool) {
+		layer = *l
+		layer.Weights, changed = change(l)
+		return layer, changed
+	})
+}
+
 // Undirected is the canonical network with the edges of n and no directions.
 // Reciprocal edges add.
 func (n *Network) Undirected() *Network {

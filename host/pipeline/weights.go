@@ -25,7 +25,7 @@ func TemperAlike(networks []*network.Network) (tempered []*network.Network, note
 		notes = append(notes, "Each hyperedge's weight was shared among its nodes, since a few large ones would pass for a difference.")
 		networks = slices.Clone(networks)
 		for i, n := range networks {
-			networks[i] = reweighed(n, (*network.Layer).SharedWeights)
+			networks[i] = n.Reweighed(func(l *network.Layer) ([]float64, bool) { return l.SharedWeights(), true })
 		}
 	}
 	if notes == nil {
@@ -102,21 +102,13 @@ func sampleWeights(n *network.Network) (weights []float64, perRow float64) {
 
 func temper(n *network.Network, t network.Temper) *network.Network {
 	top := math.Pow(t.Ceiling, t.Power)
-	return reweighed(n, func(layer *network.Layer) []float64 {
+	return n.Reweighed(func(layer *network.Layer) ([]float64, bool) {
 		weights := parallel.Make[float64](layer.Edges())
 		parallel.For(len(weights), 1<<14, func(lo, hi int) {
 			for e := lo; e < hi; e++ {
 				weights[e] = math.Copysign(top*t.Apply(layer.Weight(e)), layer.Weight(e))
 			}
 		})
-		return weights
+		return weights, true
 	})
-}
-
-func reweighed(n *network.Network, weights func(*network.Layer) []float64) *network.Network {
-	out := &network.Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}
-	for i := range n.Layers {
-		out.Layers[i].Weights = weights(&n.Layers[i])
-	}
-	return out
 }

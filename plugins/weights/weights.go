@@ -23,16 +23,7 @@ func Component() framework.Component {
 }
 
 func reweigh(ctx context.Context, in framework.TransformInput, p params) (*framework.Network, error) {
-	out := in.Network
-	for i := range in.Network.Layers {
-		if weights, changed := reweighed(&in.Network.Layers[i], in.Network.Nodes, p.Scheme); changed {
-			if out == in.Network {
-				out = &framework.Network{Nodes: out.Nodes, Layers: slices.Clone(out.Layers)}
-			}
-			out.Layers[i].Weights = weights
-		}
-	}
-	return out, ctx.Err()
+	return in.Network.Reweighed(func(l *framework.Layer) ([]float64, bool) { return reweighed(l, in.Network.Nodes, p.Scheme) }), ctx.Err()
 }
 
 // reweighed relies on every scheme but size leaving a layer of ones as it is.
