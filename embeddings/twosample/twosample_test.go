@@ -164,6 +164,18 @@ func TestPairsDoNotCutBetweenTiedColumnsOfTheLarger(t *testing.T) {
 	}
 }
 
+func TestTheOnlyAxisDoesNotFade(t *testing.T) {
+	core := sbmtest.Model{Nodes: 200, Blocks: [][]float64{{.95, .002}, {.002, .002}}, Shares: []float64{.025, .975}}
+	x, y := sampleOf(core, 2, 2), sampleOf(sbmtest.Planted(200, 1, .012, 0), 2, 1)
+	pair := [2]*sample{newSample(x, 0), newSample(y, 0)}
+	if f := newFrame(pair, 0); len(f) != 1 || len(f.fades(pair)) != 1 || f.fades(pair)[0].share < 1 {
+		t.Fatalf("the frame %v has the fades %v, want one axis that is wholly lost", f, f.fades(pair))
+	}
+	if r := compared(Unmatched{}, x, y); r.S[1] == 0 {
+		t.Error("a clique among single nodes is no different from a random graph")
+	}
+}
+
 func TestRewiredRingsInManyDimensionsAreAlike(t *testing.T) {
 	const nodes = 500
 	ring := func(seed uint64) Sample {
