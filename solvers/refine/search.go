@@ -43,6 +43,9 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 		}
 	}
 	if err == nil {
+		f, err = s.searcher(ctx, f.model).finerIfFaint(n, f)
+	}
+	if err == nil {
 		f, err = s.searcher(ctx, m).despiteCliques(f)
 	}
 	if err != nil {
@@ -263,7 +266,7 @@ func (s *searcher) finish() *fit {
 		return best
 	case s.K > 0:
 		return s.fit(s.padded(make(network.Labels, s.nodes()), s.K), separate)
-	case best != nil && best.evidence < best.gain/4 && finerThan(s.detected, best) && s.standsOut(s.detectedBy):
+	case best != nil && best.evidence < best.gain/4 && finerThan(s.detected, best) && s.standsOut(s.detectedBy): // Faint evidence merges too much.
 		return s.detected
 	case best != nil && (s.found() || best.evidence > 0) && best.sign() != -s.Sign:
 		return best

@@ -162,6 +162,13 @@ func TestCliquesWithRandomLinksStayCommunities(t *testing.T) {
 	}
 }
 
+func TestSmallFaintCommunitiesAreNotAllMerged(t *testing.T) {
+	c := planted(t, 3, 1200, 30, 4, 0.35)
+	if got := search(t, Search{}, c.Network); score.ARI(got.Labels, c.truth) < 0.25 {
+		t.Errorf("ARI %v with %d communities of 30", score.ARI(got.Labels, c.truth), got.K)
+	}
+}
+
 func TestAHypercubeHasTwoSides(t *testing.T) {
 	var ends []int32
 	for node := range int32(1 << 7) {

@@ -69,11 +69,6 @@ func (s *searcher) fromVectors(vectors linalg.Dense[float64], k int, testing []f
 	}
 }
 
-// finerThan reports whether both fits are there, and f has more communities of the same sign.
-func finerThan(f, other *fit) bool {
-	return f != nil && other != nil && f.k() > other.k() && f.sign() == other.sign()
-}
-
 // squared considers the leading vectors of the sum of the channels' squared
 // matrices (Lei and Lin, 2023), in which channels of either sign add up.
 func (s *searcher) squared() {
