@@ -94,7 +94,8 @@ func (c *clumps) skewOver(weights []float64) (skew, doubt float64) {
 	}
 	skew = floats.Dot(weights, c.cubes) / total
 	for i, weight := range weights {
-		doubt += math.Pow(weight*(c.cubes[i]-skew*c.squares[i]), 2)
+		deviation := weight * (c.cubes[i] - skew*c.squares[i])
+		doubt += deviation * deviation
 	}
 	return skew * c.unit, math.Sqrt(2*doubt) / total * c.unit
 }

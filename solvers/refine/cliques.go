@@ -22,7 +22,7 @@ func (s *searcher) despiteCliques(f *fit) (*fit, error) {
 		return f, nil
 	}
 	n := network.Hypergraph(s.nodes(), cliques, nil).Canonical()
-	again := s.Search.searcher(s.ctx, newModel(n))
+	again := s.searcher(s.ctx, newModel(n))
 	if again.fit(f.labels, separate).evidence > 0 {
 		return f, nil
 	}
