@@ -16,9 +16,12 @@ func (s *searcher) despiteCliques(f *fit) (*fit, error) {
 	if s.K > 0 || f.k() < 2 || s.stopped() || !s.sparseGraph() || !s.cliquesCross(f.labels) {
 		return f, nil
 	}
+	needed := max(3*f.evidence, float64(len(s.others))/20)
+	if s.savedBy(nil) < needed { // Even cliques that cost nothing would not do.
+		return f, nil
+	}
 	cliques := s.cover()
-	edges := float64(len(s.others) / 2)
-	if cliques == nil || s.savedBy(cliques) < max(3*f.evidence, edges/10) {
+	if cliques == nil || s.savedBy(cliques) < needed {
 		return f, nil
 	}
 	n := network.Hypergraph(s.nodes(), cliques, nil).Canonical()
@@ -35,8 +38,8 @@ func (m *model) sparseGraph() bool {
 	return len(m.channels) == 1 && m.channels[0].class == 2 && !m.channels[0].negative && 5*len(m.others) < m.active*m.active
 }
 
-// cliquesCross reports, from a sample, whether over a third of the edges in cliques join communities. An edge is in a
-// clique if that holds a third of the nodes that are next to both of its ends: in a dense block, few of those are all joined.
+// cliquesCross reports, from a sample, whether most edges are in cliques, and over a third of those join communities. An edge
+// is in a clique if that holds a third of the nodes that are next to both of its ends: in a dense block, few of those are all joined.
 func (m *model) cliquesCross(labels network.Labels) bool {
 	const sample, largest = 256, 200
 	c, within, between := cliqueFinder{rows: &m.rows}, 0, 0
@@ -53,7 +56,7 @@ func (m *model) cliquesCross(labels network.Labels) bool {
 			between++
 		}
 	}
-	return 2*between > within && between > sample/8
+	return 2*between > within && 3*(within+between) > 2*sample
 }
 
 // cover lists cliques that hold every edge between them. It is nil if they overlap too much to be found in linear time.
