@@ -29,11 +29,11 @@ type clumps struct {
 // then adds nothing, though it has triangles of its own.
 func (f frame) clumpsOf(pair [2]*sample) (c *clumps, likely bool) {
 	const beyondChance = 2.5
-	nodes := pair[0].rows()
-	c = &clumps{squares: make([]float64, nodes), cubes: make([]float64, nodes), unit: pair[0].columns[0].size}
-	if pair[0].matrices == nil || pair[1].matrices == nil || c.unit == 0 {
+	nodes, unit := pair[0].rows(), pair[0].columns[0].size
+	if pair[0].matrices == nil || pair[1].matrices == nil || unit == 0 {
 		return nil, false
 	}
+	c = &clumps{squares: make([]float64, nodes), cubes: make([]float64, nodes), unit: unit}
 	c.probe(f.noises(pair, c.unit), pair[0].order, pairSeed(pair))
 	c.skew, c.doubt = c.skewOver(linalg.Constant(nodes, 1))
 	return c, c.skew > beyondChance*c.doubt || pair[0].Network.Tabular() && pair[1].Network.Tabular()
@@ -60,7 +60,7 @@ func (f frame) noises(pair [2]*sample, unit float64) (noises [2]linalg.Operator)
 // probe sets the moments. The nodes are dealt to the probes in this order, so they are exact where each has a probe to itself.
 func (c *clumps) probe(noises [2]linalg.Operator, order []int32, seed uint64) {
 	nodes, random := len(order), parallel.Stream(seed, "clumps", 0)
-	panels := min((nodes-1)/linalg.Lanes+1, 16, 1+4000/nodes)
+	panels := min(parallel.Chunks(nodes, linalg.Lanes), 16, 1+4000/nodes)
 	panel := func() []float32 { return make([]float32, nodes*linalg.Lanes) }
 	signs, difference, first, second := panel(), panel(), panel(), panel()
 	diagonal := make([]float64, nodes)

@@ -96,22 +96,18 @@ func TestExchangeKeepsAnEdgeWithItsReverse(t *testing.T) {
 
 // meetings counts how often pairs meet in groups of so many, each mostly from one of two modules, after so many nodes have changed module.
 func meetings(seed uint64, size, moved int) Sample {
-	const nodes, groups = 240, 800
-	random := rand.New(rand.NewPCG(seed, 2))
-	var ends []int32
-	for group := range groups {
-		var members []int32
+	const nodes = 240
+	random, groups := rand.New(rand.NewPCG(seed, 2)), make([][]int32, 800)
+	for group, members := range groups {
 		for len(members) < size {
 			node := random.Int32N(nodes)
 			if home := (int(node)+group)%2 == 0 != (int(node) < moved); (home || random.IntN(8) == 0) && !slices.Contains(members, node) {
-				for _, other := range members {
-					ends = append(ends, other, node)
-				}
 				members = append(members, node)
 			}
 		}
+		groups[group] = members
 	}
-	return embedded(network.Graph(nodes, ends, nil).Canonical(), 4)
+	return embedded(sbmtest.Project(nodes, groups), 4)
 }
 
 func TestSkewIsTheSizeOfCliquesLessTwo(t *testing.T) {

@@ -16,12 +16,12 @@ func (s *searcher) despiteCliques(f *fit) (*fit, error) {
 	if s.K > 0 || f.k() < 2 || s.stopped() || !s.sparseGraph() || !s.cliquesCross(f.labels) {
 		return f, nil
 	}
-	needed := max(3*f.evidence, float64(len(s.others))/20)
-	if s.savedBy(nil) < needed { // Even cliques that cost nothing would not do.
+	allowed := s.costOfEdges() - max(3*f.evidence, float64(len(s.others))/20)
+	if allowed < 0 {
 		return f, nil
 	}
 	cliques := s.cover()
-	if cliques == nil || s.savedBy(cliques) < needed {
+	if cliques == nil || s.costOf(cliques) > allowed {
 		return f, nil
 	}
 	n := network.Hypergraph(s.nodes(), cliques, nil).Canonical()
@@ -67,7 +67,9 @@ func (r *rows) cover() (cliques [][]int32) {
 		for from := range int32(r.nodes()) {
 			for i, to := range r.neighbours(from) {
 				if to > from && !covered[r.offsets[from]+int64(i)] && c.meet(from, to, mostCommon) {
-					cliques = append(cliques, r.claim(slices.Sorted(slices.Values(c.grow())), covered, false))
+					clique := slices.Sorted(slices.Values(c.grow()))
+					r.claim(clique, covered)
+					cliques = append(cliques, clique)
 				}
 				if c.work > 1<<20+64*len(r.others) {
 					return nil
@@ -79,52 +81,58 @@ func (r *rows) cover() (cliques [][]int32) {
 	slices.SortStableFunc(cliques, func(a, b []int32) int { return len(b) - len(a) })
 	clear(covered)
 	for i, clique := range cliques {
-		cliques[i] = r.claim(clique, covered, true)
+		cliques[i] = r.claim(clique, covered)
 	}
 	return slices.DeleteFunc(cliques, func(clique []int32) bool { return len(clique) == 0 })
 }
 
-// claim marks the edges of a sorted clique as covered. It gives the clique, if trim is set without the nodes whose edges all were.
-func (r *rows) claim(clique []int32, covered []bool, trim bool) []int32 {
-	needed := make([]bool, len(clique))
+// claim marks the edges of a sorted clique as covered, and lists the nodes of those that were not yet.
+func (r *rows) claim(clique []int32, covered []bool) []int32 {
+	needed := slices.Repeat([]int32{-1}, len(clique))
 	for i, node := range clique {
 		for j := i + 1; j < len(clique); j++ {
 			place, _ := slices.BinarySearch(r.neighbours(node), clique[j])
 			if at := r.offsets[node] + int64(place); !covered[at] {
-				covered[at], needed[i], needed[j] = true, true, true
+				covered[at], needed[i], needed[j] = true, node, clique[j]
 			}
 		}
 	}
-	kept := clique[:0]
-	for i, node := range clique {
-		if needed[i] || !trim {
-			kept = append(kept, node)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(needed, func(node int32) bool { return node < 0 })
 }
 
-// savedBy is how many nats shorter it is to state the cliques than the edges, with nodes drawn in proportion to their degrees.
-func (r *rows) savedBy(cliques [][]int32) (saved float64) {
-	ends, counts := float64(len(r.others)), map[int]float64{}
-	surprise := func(node int32) float64 { return math.Log(ends / float64(len(r.neighbours(node)))) }
-	// Neither the order of the sets nor that within one is stated.
-	orders := func(count float64, size int) float64 { return count * (math.Log(count) - 1 + logFactorial(size)) }
+// surprise is the nats that state a node, drawn in proportion to its degree.
+func (r *rows) surprise(node int32) float64 {
+	return math.Log(float64(len(r.others)) / float64(len(r.neighbours(node))))
+}
+
+// orders is the nats saved by stating neither the order of so many sets, nor that within each.
+func orders(count float64, size int) float64 {
+	return count * (math.Log(count) - 1 + logFactorial(size))
+}
+
+// costOfEdges is the description length of the graph as a set of pairs.
+func (r *rows) costOfEdges() (cost float64) {
 	for node := range int32(r.nodes()) {
 		if degree := len(r.neighbours(node)); degree > 0 {
-			saved += float64(degree) * surprise(node)
+			cost += float64(degree) * r.surprise(node)
 		}
 	}
+	return cost - orders(float64(len(r.others))/2, 2)
+}
+
+// costOf is its description length as a set of these cliques.
+func (r *rows) costOf(cliques [][]int32) (cost float64) {
+	counts := map[int]float64{}
 	for _, clique := range cliques {
 		counts[len(clique)]++
 		for _, node := range clique {
-			saved -= surprise(node)
+			cost += r.surprise(node)
 		}
 	}
 	for _, size := range slices.Sorted(maps.Keys(counts)) {
-		saved += orders(counts[size], size)
+		cost -= orders(counts[size], size)
 	}
-	return saved - orders(ends/2, 2)
+	return cost
 }
 
 // A cliqueFinder grows cliques greedily in rows that are sorted.

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 	"gonum.org/v1/gonum/stat/sampleuv"
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/solvers/sbm"
+	"github.com/coterie/coterie/solvers/sbm/sbmtest"
 )
 
 // A sample is a network and its truth, which is nil when it has no structure.
@@ -171,16 +171,11 @@ func (s sample) closed() sample {
 
 // projected has an edge for each pair in an edge, weighted by their count.
 func (s sample) projected() sample {
-	var ends []int32
-	for e := range s.Layers[0].Edges() {
-		edge := s.Layers[0].Edge(e)
-		for i, node := range edge {
-			for _, other := range edge[:i] {
-				ends = append(ends, other, node)
-			}
-		}
+	groups := make([][]int32, s.Layers[0].Edges())
+	for e := range groups {
+		groups[e] = s.Layers[0].Edge(e)
 	}
-	return sample{network.Graph(s.Nodes, ends, nil).Canonical(), s.truth}
+	return sample{sbmtest.Project(s.Nodes, groups), s.truth}
 }
 
 func flip(r *rand.Rand, p float64) float64 { return math.Floor(r.Float64() + p) }

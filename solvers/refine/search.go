@@ -111,8 +111,11 @@ func (s *searcher) found() bool { return s.best != nil && s.best.evidence > 0 }
 // decisive reports whether it saves enough to spare the starts for faint structure.
 // A large network cannot afford them once it saves anything.
 func (s *searcher) decisive() bool {
-	return s.found() && (s.best.evidence > s.best.gain/4 || s.spare(1) == 0)
+	return s.found() && (s.best.clear() || s.spare(1) == 0)
 }
+
+// clear reports whether a good part of the gain is left once the labels are paid for.
+func (f *fit) clear() bool { return f.evidence > f.gain/4 }
 
 // doubtful reports whether eigenvectors are likely to repay their cost.
 func (s *searcher) doubtful() bool {
@@ -261,17 +264,16 @@ func (s *searcher) finish() *fit {
 	if s.K == 0 && best != nil && best.singles() > max(2, best.k()/2) {
 		best = s.polish(s.fit(best.singlesJoined(), separate), false)
 	}
+	convincing := best != nil && (s.found() || best.evidence > 0) && best.sign() != -s.Sign
+	// Faint evidence merges too much, so the spectrum may overrule it.
+	open := !convincing || !best.clear() && finerThan(s.detected, best)
 	switch {
-	case s.K > 0 && best != nil:
-		return best
-	case s.K > 0:
+	case s.K > 0 && best == nil:
 		return s.fit(s.padded(make(network.Labels, s.nodes()), s.K), separate)
-	case best != nil && best.evidence < best.gain/4 && finerThan(s.detected, best) && s.standsOut(s.detectedBy): // Faint evidence merges too much.
+	case open && s.detected != nil && s.detected.sign() != -s.Sign && s.standsOut(s.detectedBy):
 		return s.detected
-	case best != nil && (s.found() || best.evidence > 0) && best.sign() != -s.Sign:
+	case s.K > 0 || convincing:
 		return best
-	case s.detected != nil && s.standsOut(s.detectedBy):
-		return s.detected
 	}
 	return s.whole()
 }

@@ -2,6 +2,7 @@ package refine
 
 import (
 	"cmp"
+	"iter"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -42,30 +43,39 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 	if found.count == 0 && (from == guessed || s.K == 0 && (s.found() || s.spare(1) == 0 && s.oneLayer())) {
 		return
 	}
-	if from != foreseen || found.count == 0 || s.K > 0 {
-		bonds = nil
+	try := func(k int) {
+		for labels := range s.groupings(found.vectors, k) {
+			if s.consider("Bethe Hessian", labels); from == foreseen && found.count > 0 && s.K == 0 && !s.decisive() {
+				s.detect(labels, bonds)
+			}
+		}
 	}
-	if s.fromVectors(found.vectors, cmp.Or(s.K, max(2, found.count+1)), bonds); s.K == 0 && found.apart > found.count && !s.decisive() {
-		s.fromVectors(found.vectors, found.apart+1, bonds)
+	if try(cmp.Or(s.K, max(2, found.count+1))); s.K == 0 && found.apart > found.count && !s.decisive() {
+		try(found.apart + 1)
 	}
 }
 
 func (m *model) oneLayer() bool { return m.channels[0].layer == m.channels[len(m.channels)-1].layer }
 
-// fromVectors considers k communities. Testing is nil, or the bonds whose eigenvalues show that there are so many.
-func (s *searcher) fromVectors(vectors linalg.Dense[float64], k int, testing []float64) {
-	// Directions suit uneven degrees, and raw rows a small community beside a large one.
-	for _, directions := range []bool{true, false} {
-		if !directions && s.spare(1) == 0 && s.found() {
-			return
+// groupings are ways to make k communities of the vectors' rows.
+func (s *searcher) groupings(vectors linalg.Dense[float64], k int) iter.Seq[network.Labels] {
+	return func(yield func(network.Labels) bool) {
+		// Directions suit uneven degrees, and raw rows a small community beside a large one.
+		for _, directions := range []bool{true, false} {
+			if !directions && s.spare(1) == 0 && s.found() {
+				return
+			}
+			if labels := s.clustered(vectors, k, directions); labels == nil || !yield(labels) {
+				return
+			}
 		}
-		labels := s.clustered(vectors, k, directions)
-		if s.consider("Bethe Hessian", labels); testing == nil || labels == nil || s.decisive() {
-			continue
-		}
-		if f := s.polish(s.fit(labels, separate), true); finerThan(f, s.detected) || !finerThan(s.detected, f) && s.beats(f, s.detected) {
-			s.detected, s.detectedBy = f, testing
-		}
+	}
+}
+
+// detect keeps the finest labels whose number the eigenvalues under these bonds bear out.
+func (s *searcher) detect(labels network.Labels, bonds []float64) {
+	if f := s.polish(s.fit(labels, separate), true); finerThan(f, s.detected) || !finerThan(s.detected, f) && s.beats(f, s.detected) {
+		s.detected, s.detectedBy = f, bonds
 	}
 }
 
