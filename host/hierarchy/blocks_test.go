@@ -63,9 +63,11 @@ func TestCoarsest(t *testing.T) {
 		"a ring": {500, func(a, b int) float64 {
 			return map[bool]float64{true: 0.1, false: 0.01}[(a-b+7)%8 == 0 || (b-a+7)%8 == 0]
 		}, nil},
-		"one was split":   {500, func(a, b int) float64 { return map[bool]float64{true: 0.1, false: 0.01}[a+b == 13] }, network.Labels{1, 2, 3, 4, 5, 6, 0, 0}},
-		"too few to tell": {10, func(a, b int) float64 { return map[bool]float64{true: 0.1, false: 0.01}[a+b == 13] }, nil},
-		"three levels":    {500, func(a, b int) float64 { return 0.3 / float64(a^b) / map[bool]float64{true: 1, false: 10}[a/4 == b/4] }, network.Labels{0, 0, 0, 0, 1, 1, 1, 1}},
+		"one was split":       {500, func(a, b int) float64 { return map[bool]float64{true: 0.1, false: 0.01}[a+b == 13] }, network.Labels{1, 2, 3, 4, 5, 6, 0, 0}},
+		"too few to tell":     {10, func(a, b int) float64 { return map[bool]float64{true: 0.1, false: 0.01}[a+b == 13] }, nil},
+		"no link alone tells": {40, func(a, b int) float64 { return map[bool]float64{true: 0.012, false: 0.003}[a/4 == b/4] }, network.Labels{0, 0, 0, 0, 1, 1, 1, 1}},
+		"degrees differ":      {500, func(a, b int) float64 { return 0.01 * float64((1+3*(a/4))*(1+3*(b/4))) }, nil},
+		"three levels":        {500, func(a, b int) float64 { return 0.3 / float64(a^b) / map[bool]float64{true: 1, false: 10}[a/4 == b/4] }, network.Labels{0, 0, 0, 0, 1, 1, 1, 1}},
 	} {
 		b := newBlocks(8)
 		b.unit = 1

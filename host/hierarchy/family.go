@@ -109,7 +109,7 @@ func (s *search) splitLike(ctx context.Context, p *part, steps []manifest.Step, 
 	if err != nil {
 		return err
 	}
-	if p.take(state.Labels); found == wanted || p.coarsen() && p.count() == wanted {
+	if p.take(state.Labels); found == wanted || p.coarsen(s.MinSize) && p.count() == wanted {
 		return nil
 	}
 	return s.splitLike(ctx, p, steps, wanted, wanted)

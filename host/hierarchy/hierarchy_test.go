@@ -195,6 +195,38 @@ func runLines(t *testing.T, name string, edges []string, lines ...string) *resul
 	return run(t, 1, append(lines, fmt.Sprintf("data: {files: [%q]}", path))...)
 }
 
+// nestedPlanted draws communities of 60 nodes. Each is in the group that its place in the list gives.
+func nestedPlanted(seed uint64, groups []int, within, inGroup, across float64) (lines []string) {
+	random := rand.New(rand.NewPCG(seed, 3))
+	for i := range 60 * len(groups) {
+		for j := range i {
+			p := across
+			if i/60 == j/60 {
+				p = within
+			} else if groups[i/60] == groups[j/60] {
+				p = inGroup
+			}
+			if random.Float64() < p {
+				lines = append(lines, fmt.Sprint(i, j))
+			}
+		}
+	}
+	return lines
+}
+
+// The widest gap follows all nine communities, and the groups show only in a few edges between each two.
+func TestFaintGroupsOfClearCommunitiesAreTheTopLevel(t *testing.T) {
+	groups := []int{0, 0, 0, 0, 1, 1, 1, 2, 2}
+	for seed := range uint64(3) {
+		if r := runEdges(t, nestedPlanted(seed, groups, 0.3, 0.008, 0.002), "hierarchy: {depth: 1}"); !slices.Equal(r.Sizes, []int{240, 180, 120}) {
+			t.Errorf("seed %d: groups of sizes %v", seed, r.Sizes)
+		}
+		if r := runEdges(t, nestedPlanted(seed, groups, 0.3, 0.004, 0.004), "hierarchy: {depth: 1}"); r.Communities != 9 {
+			t.Errorf("seed %d, with no groups: sizes %v", seed, r.Sizes)
+		}
+	}
+}
+
 func TestEqualLinksMakeOneLevel(t *testing.T) {
 	model := hierarchytest.Model("sbm", "sizes: [60, 40, 30, 30, 25, 25, 20, 20, 15, 15, 15, 15], within: 0.6, between: 0.03")
 	for seed := range 3 {

@@ -104,12 +104,13 @@ func (p *part) isLevelAbove(finer *part) bool {
 }
 
 // coarsen joins communities that belong to a lower level than the rest, and reports whether it did.
-func (p *part) coarsen() bool {
+func (p *part) coarsen(minSize int) bool {
 	groups := p.blocks.coarsest()
-	if groups != nil {
-		p.relabel(groups)
+	if groups == nil || p.blocks.hides(groups, minSize) {
+		return false
 	}
-	return groups != nil
+	p.relabel(groups)
+	return true
 }
 
 // relabel gives each community a new number. Those that share one become one.

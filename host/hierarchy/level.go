@@ -35,7 +35,7 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 		p.relabel(make(network.Labels, p.count()))
 	}
 	found, second, doubt := p.count(), division{steps: steps}, s.doubtsOf(p, spectrum)
-	p.coarsen()
+	p.coarsen(s.MinSize)
 	switch most := spectrum.above(clearOfNoise); {
 	case doubt != doubts{}:
 		if second.steps = s.Fallback; spectrum.capped {
@@ -51,7 +51,7 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	}
 	finer := *p
 	finer.take(second.Labels)
-	finer.coarsen()
+	finer.coarsen(s.MinSize)
 	if doubt.spurious && finer.count() == 1 || finer.count() > p.count() && (doubt.arbitrary || !p.isLevelAbove(&finer)) {
 		p.labels, p.blocks = finer.labels, finer.blocks
 		return second, nil

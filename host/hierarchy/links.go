@@ -8,100 +8,122 @@ import (
 	"github.com/coterie/coterie/framework/network"
 )
 
-const (
-	// levelRatio is how much denser the links inside a group must be than those between groups.
-	levelRatio = 1.5
-	// deviations is the margin for chance on each density, in standard errors.
-	deviations = 3
-)
+// A link is the edges between two sets of nodes. Chance would make them proportional to its mass.
+type link struct{ edges, mass float64 }
 
-// A link is the density of edges between two communities, and its limits.
-type link struct {
-	a, b               int
-	density, low, high float64
+func (l link) plus(other link) link { return link{l.edges + other.edges, l.mass + other.mass} }
+
+func (l link) density() float64 { return l.edges / l.mass }
+
+// likelihood is that of Poisson edges at the link's own density, up to a constant.
+func (l link) likelihood() float64 {
+	if l.edges <= 0 {
+		return 0
+	}
+	return l.edges * math.Log(l.density())
 }
 
-// coarsest groups the communities if they come from more than one level, and is nil if not.
-//
-// The eigenvalues of two levels can lie closer than those of one, so a count of
-// communities may overshoot the top level. In a hierarchical blockmodel the
-// links between top-level communities are the sparsest of all. So this looks for
-// the fewest groups in which every link inside a group is clearly denser than
-// every link between groups. They are numbered by size.
-func (b *blocks) coarsest() network.Labels {
-	if b == nil {
-		return nil
+// links has a link for each two communities, under the diagonal.
+type links [][]link
+
+// links measures them twice: by the product of the communities' sizes, and by that of their volumes.
+func (b *blocks) links() (both [2]links) {
+	k := len(b.sizes)
+	edges := func(c, d int) float64 { return max(0, b.weights[c*k+d]+b.weights[d*k+c]) / 2 / b.unit }
+	volumes := make([]float64, k)
+	for at := range b.weights {
+		volumes[at/k] += edges(at/k, at%k)
 	}
-	links := b.links()
-	ceiling := make([]float64, len(links)+1)
-	for i, l := range slices.Backward(links) {
-		ceiling[i] = max(ceiling[i+1], l.high)
-	}
-	groups, counts := make(network.Labels, len(b.sizes)), slices.Repeat([]int{1}, len(b.sizes))
-	for c := range groups {
-		groups[c] = int32(c)
-	}
-	var best network.Labels
-	floor, inside := math.Inf(1), 0
-	for i, l := range links[:max(0, len(links)-1)] {
-		if kept, gone := groups[l.a], groups[l.b]; kept != gone {
-			inside += counts[kept] * counts[gone]
-			counts[kept] += counts[gone]
-			for c := range groups {
-				if groups[c] == gone {
-					groups[c] = kept
-				}
+	for i, masses := range [][]float64{b.sizes, volumes} {
+		both[i] = make(links, k)
+		for c := range k {
+			for d := range c {
+				both[i][c] = append(both[i][c], link{edges(c, d), max(1, masses[c]) * max(1, masses[d])})
 			}
 		}
-		if floor = min(floor, l.low); inside == i+1 && floor > levelRatio*ceiling[i+1] {
-			best = slices.Clone(groups)
-		}
 	}
-	return b.bySize(best)
+	return both
 }
 
-// nestsIn reports whether the links between communities of one group are together clearly denser than those between groups.
-// If not, the groups are no level of their own. The margin allows for their having been chosen for their links.
-func (b *blocks) nestsIn(groups network.Labels) bool {
-	var weights, pairs [2]float64
-	for _, l := range b.links() {
-		across := 0
-		if groups[l.a] != groups[l.b] {
-			across = 1
-		}
-		weights[across], pairs[across] = weights[across]+l.density*b.sizes[l.a]*b.sizes[l.b], pairs[across]+b.sizes[l.a]*b.sizes[l.b]
-	}
-	margin := math.Sqrt(2 * float64(len(groups)) * math.Log(float64(len(groups.Sizes()))))
-	low := max(0, math.Sqrt(weights[0]/b.unit)-margin/2)
-	return low*low*b.unit*pairs[1] > levelRatio*weights[1]*pairs[0]
-}
+func (all links) between(c, d int32) *link { return &all[max(c, d)][min(c, d)] }
 
-// links lists every pair of communities, densest first. The root of a Poisson
-// count has a standard error of 1/2, which gives the limits.
-func (b *blocks) links() []link {
-	k := len(b.sizes)
-	var links []link
-	for c := range k {
-		for d := range c {
-			count, scale := max(0, b.weights[c*k+d]+b.weights[d*k+c])/2/b.unit, b.unit/b.pairs[c*k+d]
-			low, high := max(0, math.Sqrt(count)-deviations/2.0), math.Sqrt(count)+deviations/2.0
-			links = append(links, link{c, d, count * scale, low * low * scale, high * high * scale})
+// pooled adds up the links inside groups, and those across.
+func (all links) pooled(groups network.Labels) (inside, across link) {
+	for c, row := range all {
+		for d, l := range row {
+			if groups[c] == groups[d] {
+				inside = inside.plus(l)
+			} else {
+				across = across.plus(l)
+			}
 		}
 	}
-	slices.SortStableFunc(links, func(x, y link) int { return cmp.Compare(y.density, x.density) })
-	return links
+	return inside, across
 }
 
-// bySize numbers groups of communities from the one with the most nodes.
-func (b *blocks) bySize(groups network.Labels) network.Labels {
-	nodes := make([]float64, len(groups))
-	for c, group := range groups {
-		nodes[group] += b.sizes[c]
+// eachBearsOut reports whether every link inside a group is levelRatio times as dense as any across, by
+// three standard errors on each. That of the root of a Poisson count is 1/2.
+func (all links) eachBearsOut(groups network.Labels) bool {
+	floor, ceiling := math.Inf(1), 0.0
+	for c, row := range all {
+		for d, l := range row {
+			if groups[c] == groups[d] {
+				floor = min(floor, (math.Sqrt(l.edges)-1.5)/math.Sqrt(l.mass))
+			} else {
+				ceiling = max(ceiling, (math.Sqrt(l.edges)+1.5)/math.Sqrt(l.mass))
+			}
+		}
 	}
-	order := slices.Compact(slices.Sorted(slices.Values(groups)))
-	slices.SortStableFunc(order, func(x, y int32) int { return cmp.Compare(nodes[y], nodes[x]) })
-	for c, group := range groups {
-		groups[c] = int32(slices.Index(order, group))
+	return floor > math.Sqrt(levelRatio)*ceiling
+}
+
+// likeliest joins the two groups with the densest link, again and again. Of the groupings
+// on the way it gives so many, those that best fit one density inside groups and one across.
+func (all links) likeliest(most int) []network.Labels {
+	type grouping struct {
+		groups network.Labels
+		merit  float64
 	}
-	return groups
+	var list []grouping
+	groups, joined := make(network.Labels, len(all)), make(links, len(all))
+	for c := range groups {
+		groups[c], joined[c] = int32(c), slices.Clone(all[c])
+	}
+	inside, across := all.pooled(groups)
+	for left := slices.Clone(groups); len(left) > 2; {
+		kept, gone := joined.densest(left)
+		l := *joined.between(kept, gone)
+		inside, across = inside.plus(l), across.plus(link{-l.edges, -l.mass})
+		left, groups = slices.DeleteFunc(left, func(c int32) bool { return c == gone }), slices.Clone(groups)
+		for _, c := range left {
+			if c != kept {
+				*joined.between(kept, c) = joined.between(kept, c).plus(*joined.between(gone, c))
+			}
+		}
+		for c, group := range groups {
+			if group == gone {
+				groups[c] = kept
+			}
+		}
+		list = append(list, grouping{groups, inside.likelihood() + across.likelihood() - cost(groups)})
+	}
+	slices.SortStableFunc(list, func(a, b grouping) int { return cmp.Compare(b.merit, a.merit) })
+	best := make([]network.Labels, min(most, len(list)))
+	for i := range best {
+		best[i] = list[i].groups
+	}
+	return best
+}
+
+// densest finds that link among some communities, which are in order.
+func (all links) densest(among []int32) (first, second int32) {
+	most := -1.0
+	for i, c := range among {
+		for _, d := range among[:i] {
+			if l := all[c][d]; l.edges > most*l.mass {
+				first, second, most = d, c, l.density()
+			}
+		}
+	}
+	return first, second
 }
