@@ -1,7 +1,11 @@
 package hierarchy
 
-// cheapIncidences is the size up to which the fallback takes about a tenth of a second.
-const cheapIncidences = 1 << 18
+const (
+	// cheapIncidences is the size up to which the fallback takes about a tenth of a second.
+	cheapIncidences = 1 << 18
+	// sparseDegree is the mean degree below which communities that can be recovered may lie under the noise edge.
+	sparseDegree = 20
+)
 
 // doubts are the reasons to ask the fallback about a split.
 type doubts struct {
@@ -19,10 +23,12 @@ func (s *search) doubtsOf(p *part, spectrum scree) doubts {
 	}
 	found := p.count()
 	// A small or very sparse network shows no split, and the entries of a table are too dependent for a noise edge.
-	blind, table := p.level == 0 && found <= 1, found > 1 && !spectrum.dropsAfter(found, hugeGap) && p.network.Tabular()
+	cheap := p.network.Incidences() < cheapIncidences
+	blind := found <= 1 && (p.level == 0 || cheap && p.network.Incidences() < sparseDegree*p.Nodes)
+	table := found > 1 && !spectrum.dropsAfter(found, hugeGap) && p.network.Tabular()
 	faint := p.level == 0 && len(spectrum.values) > 0 && spectrum.above(clearOfNoise) < found
 	// Without a wide gap the count may stop short. That is worth a look if more eigenvalues pass the edge, or a look is cheap.
-	short := p.level == 0 && len(spectrum.values) > 0 && !spectrum.dropsAfter(found, wideGap) && (spectrum.above(1) > found || p.network.Incidences() < cheapIncidences)
+	short := p.level == 0 && len(spectrum.values) > 0 && !spectrum.dropsAfter(found, wideGap) && (spectrum.above(1) > found || cheap)
 	return doubts{
 		incomplete: spectrum.capped || faint || short,
 		arbitrary:  blind || spectrum.capped && !spectrum.fallsAfter(found) || table && !spectrum.dropsAfter(found, wideGap),

@@ -104,12 +104,14 @@ func fixesK(steps []manifest.Step) bool {
 }
 
 // splitLike splits p as the first of its motif was: into found communities, which join into wanted.
+// Sparse communities share a motif easily, so one may have fewer than the first. Its pieces then join again.
 func (s *search) splitLike(ctx context.Context, p *part, steps []manifest.Step, found, wanted int) error {
 	state, err := s.runner.Chain(ctx, steps, s.start(p, found), s.seedOf(p))
 	if err != nil {
 		return err
 	}
-	if p.take(state.Labels); found == wanted || p.coarsen(s.MinSize) && p.count() == wanted {
+	p.take(state.Labels)
+	if p.coarsen(s.MinSize); found == wanted || p.count() == wanted {
 		return nil
 	}
 	return s.splitLike(ctx, p, steps, wanted, wanted)

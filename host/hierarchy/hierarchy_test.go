@@ -195,15 +195,15 @@ func runLines(t *testing.T, name string, edges []string, lines ...string) *resul
 	return run(t, 1, append(lines, fmt.Sprintf("data: {files: [%q]}", path))...)
 }
 
-// nestedPlanted draws communities of 60 nodes. Each is in the group that its place in the list gives.
-func nestedPlanted(seed uint64, groups []int, within, inGroup, across float64) (lines []string) {
+// nestedPlanted draws communities of one size. Each is in the group that its place in the list gives.
+func nestedPlanted(seed uint64, size int, groups []int, within, inGroup, across float64) (lines []string) {
 	random := rand.New(rand.NewPCG(seed, 3))
-	for i := range 60 * len(groups) {
+	for i := range size * len(groups) {
 		for j := range i {
 			p := across
-			if i/60 == j/60 {
+			if i/size == j/size {
 				p = within
-			} else if groups[i/60] == groups[j/60] {
+			} else if groups[i/size] == groups[j/size] {
 				p = inGroup
 			}
 			if random.Float64() < p {
@@ -218,12 +218,26 @@ func nestedPlanted(seed uint64, groups []int, within, inGroup, across float64) (
 func TestFaintGroupsOfClearCommunitiesAreTheTopLevel(t *testing.T) {
 	groups := []int{0, 0, 0, 0, 1, 1, 1, 2, 2}
 	for seed := range uint64(3) {
-		if r := runEdges(t, nestedPlanted(seed, groups, 0.3, 0.008, 0.002), "hierarchy: {depth: 1}"); !slices.Equal(r.Sizes, []int{240, 180, 120}) {
+		if r := runEdges(t, nestedPlanted(seed, 60, groups, 0.3, 0.008, 0.002), "hierarchy: {depth: 1}"); !slices.Equal(r.Sizes, []int{240, 180, 120}) {
 			t.Errorf("seed %d: groups of sizes %v", seed, r.Sizes)
 		}
-		if r := runEdges(t, nestedPlanted(seed, groups, 0.3, 0.004, 0.004), "hierarchy: {depth: 1}"); r.Communities != 9 {
+		if r := runEdges(t, nestedPlanted(seed, 60, groups, 0.3, 0.004, 0.004), "hierarchy: {depth: 1}"); r.Communities != 9 {
 			t.Errorf("seed %d, with no groups: sizes %v", seed, r.Sizes)
 		}
+	}
+}
+
+func TestSparseGroupsAreSplitUnderTheNoiseEdge(t *testing.T) {
+	r := runEdges(t, nestedPlanted(1, 200, []int{0, 0, 0, 1, 1, 1}, 0.027, 0.0055, 0.0003), "hierarchy: {depth: 2}")
+	if r.Communities != 2 || r.Leaves != 6 {
+		t.Error(r.Answer)
+	}
+}
+
+func TestAMemberOfAMotifMayHaveFewerBlocksThanTheLargest(t *testing.T) {
+	lines := nestedPlanted(1, 200, []int{0, 0, 0, 0, 1, 1}, 0.06, 0.005, 0.0002)
+	if r := runEdges(t, lines, "k: 2", "hierarchy: {depth: 2, motifs: {use: linkage, with: {k: 1}}}"); r.Motifs != 1 || r.Leaves != 6 {
+		t.Error(r.Answer)
 	}
 }
 

@@ -21,7 +21,7 @@ type Hierarchy struct {
 	MinSize     int    `key:"min_size" min:"2" help:"a community with fewer nodes is not split again"`
 	Depth       int    `key:"depth" min:"0" help:"most levels to find; no limit when left out"`
 	Below       []Step `key:"below" help:"the steps that split the levels below the top; the pipeline when left out"`
-	Fallback    []Step `key:"fallback" help:"the steps that split a level where the embedding sees no end of eigenvalues above the noise, or at the top sees no split"`
+	Fallback    []Step `key:"fallback" help:"the steps that split a level where the embedding sees no end of eigenvalues above the noise, or sees no split at the top or in a sparse community"`
 	Structure   []Step `key:"structure" help:"the steps whose choice of k = 1 says that a community has no structure"`
 	Embed       Step   `key:"embed" help:"the embedding of each community"`
 	Compare     Step   `key:"compare" help:"the dissimilarity between communities"`
