@@ -168,6 +168,18 @@ func (b *blocks) onlyRanks() bool {
 	return network.Ranked(k, func(c, d int) float64 { return (b.weights[c*k+d] + b.weights[d*k+c]) / max(1, 2*b.pairs[c*k+d]) })
 }
 
+// hollow reports whether there are communities, and next to none of the weight lies within them.
+func (b *blocks) hollow() bool {
+	if b == nil || len(b.sizes) < 2 {
+		return false
+	}
+	var within float64
+	for c := range b.sizes {
+		within += math.Abs(b.weights[c*len(b.sizes)+c])
+	}
+	return within < floats.Norm(b.weights, 1)/50
+}
+
 // likelihood is the profile log-likelihood of the degree-corrected blockmodel
 // (Karrer and Newman, 2011), up to a constant. Blocks without positive weight add nothing.
 func (b *blocks) likelihood() (sum float64) {

@@ -241,6 +241,21 @@ func TestAMemberOfAMotifMayHaveFewerBlocksThanTheLargest(t *testing.T) {
 	}
 }
 
+func TestModulesOfABipartiteNetworkComeBeforeItsSides(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var lines []string
+	for person := range 300 {
+		for event := range 150 {
+			if random.Float64() < 0.03 || person%3 == event%3 && random.Float64() < 0.12 {
+				lines = append(lines, fmt.Sprintf("p%d e%d", person, event))
+			}
+		}
+	}
+	if r := runEdges(t, lines, "hierarchy: {depth: 1}"); r.Communities != 3 || r.Sizes[2] < 140 {
+		t.Error(r.Answer, r.Sizes)
+	}
+}
+
 func TestEqualLinksMakeOneLevel(t *testing.T) {
 	model := hierarchytest.Model("sbm", "sizes: [60, 40, 30, 30, 25, 25, 20, 20, 15, 15, 15, 15], within: 0.6, between: 0.03")
 	for seed := range 3 {

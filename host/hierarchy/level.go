@@ -35,7 +35,11 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 		p.relabel(make(network.Labels, p.count()))
 	}
 	found, second, doubt := p.count(), division{steps: steps}, s.doubtsOf(p, spectrum)
-	p.coarsen(s.MinSize)
+	// The sides of a bipartite network leave nothing to compare or to split again.
+	if p.coarsen(s.MinSize); p.level == 0 && len(s.Fallback) > 0 && p.blocks.hollow() {
+		p.relabel(make(network.Labels, p.count()))
+		doubt.arbitrary = true
+	}
 	switch most := spectrum.above(clearOfNoise); {
 	case doubt != doubts{}:
 		if second.steps = s.Fallback; spectrum.capped {

@@ -8,7 +8,7 @@ const lenience = 1.17
 // finerIfFaint searches again where f has communities that barely pay for their labels. Evidence charges in full for the label
 // of each doubtful node, though another would do as well. That is a safe test of structure, but it merges small, faint communities.
 func (s *searcher) finerIfFaint(n *network.Network, f *fit) (*fit, error) {
-	if s.K > 0 || f.k() < 2 || f.evidence > f.gain/10 || s.spare(1) == 0 || s.stopped() || n.Tabular() {
+	if s.K > 0 || f.k() < 2 || f.clear() || s.spare(1) == 0 || s.stopped() || n.Tabular() {
 		return f, nil
 	}
 	finer, err := s.Search.searcher(s.ctx, s.worthMore(lenience)).choose(n)

@@ -11,7 +11,8 @@ import (
 // the hubs. Two hubs share one edge at most, where their degrees predict several,
 // so in a simple graph they seem to avoid each other (Maslov and Sneppen, 2002).
 func (s *searcher) hubsExplain(n *network.Network, f *fit) bool {
-	if f.sign() > 0 || slices.Max(f.agreeing) == 0 {
+	// Hubs do not explain other channels whose edges lie within the same communities.
+	if within, between := f.gains(); 4*within >= between || f.multipartite() {
 		return false
 	}
 	rest := s.withoutHubs()

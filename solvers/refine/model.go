@@ -49,6 +49,8 @@ type model struct {
 	slots, active int
 	// uneven says that the edges came with weights.
 	uneven bool
+	// pooled says that its one layer is the sum of the network's.
+	pooled bool
 	// unlifted is the network before its tables were lifted, or nil if it has none.
 	unlifted *network.Network
 	// Node v has the runs from firstRun[v] to firstRun[v+1].

@@ -43,7 +43,7 @@ type Refiner struct {
 // Refine improves labels of a canonical network. Unassigned nodes first take the
 // label of the nearest node that has one, and stay unassigned if there is none.
 func (r Refiner) Refine(ctx context.Context, n *network.Network, labels network.Labels) (*Result, error) {
-	f, err := fitGiven(n, labels, r.Layout)
+	f, err := fitGiven(n, labels, cmp.Or(r.Layout, new(Layout)))
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,18 @@ func fitGiven(n *network.Network, labels network.Labels, layout *Layout) (*fit, 
 	for node, label := range labels {
 		left[node] = label == network.Unassigned && len(m.runsOf(int32(node))) > 0
 	}
-	m = m.without(left)
+	best := m.without(left).fitSoftest(labels)
+	if best.k() > 1 && best.worthPooling() {
+		summed, _ := layout.pooled()
+		if f := summed.without(left).fit(labels, separate); f.outdoes(best) {
+			return f, nil
+		}
+	}
+	return best, nil
+}
+
+// fitSoftest softens the weights for as long as that raises the gain.
+func (m *model) fitSoftest(labels network.Labels) *fit {
 	best := m.fit(labels, separate)
 	for softer := range m.softer() {
 		f := softer.fit(labels, separate)
@@ -70,7 +81,7 @@ func fitGiven(n *network.Network, labels network.Labels, layout *Layout) (*fit, 
 		}
 		best = f
 	}
-	return best, nil
+	return best
 }
 
 // spread hands labels on to unassigned nodes, breadth first.

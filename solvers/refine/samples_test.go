@@ -106,6 +106,28 @@ func matrix(seed uint64, nodes, k int, weight func(r *rand.Rand, same float64) f
 	return sample{network.Graph(nodes, ends, weights).Canonical(), dealt(nodes, k)}
 }
 
+// joined has an edge between two nodes with the probability that chance gives them.
+func joined(seed uint64, nodes, k int, chance func(i, j int) float64) sample {
+	random := randomOf(seed)
+	var ends []int32
+	for i := range nodes {
+		for j := range i {
+			if random.Float64() < chance(i, j) {
+				ends = append(ends, int32(j), int32(i))
+			}
+		}
+	}
+	return sample{network.Graph(nodes, ends, nil).Canonical(), dealt(nodes, k)}
+}
+
+// oneIf is 1 or 0.
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
 // counts has Poisson weights, in proportion to two log-normal strengths, and four times as high within one of several communities.
 func counts(seed uint64, nodes, k int, spread float64) sample {
 	random, strengths := randomOf(seed), make([]float64, nodes)
@@ -121,7 +143,6 @@ func counts(seed uint64, nodes, k int, spread float64) sample {
 	return sample{network.Graph(nodes, ends, weights).Canonical(), dealt(nodes, k)}
 }
 
-// flip is 1 with probability p, and otherwise 0.
 // series gives the correlations of random series of this length. Each is noise, plus its community's own series times loading, plus one common to all.
 func series(seed uint64, nodes, k, length int, loading, common float64) sample {
 	random, x := randomOf(seed), mat.NewDense(length, nodes, nil)
@@ -178,6 +199,7 @@ func (s sample) projected() sample {
 	return sample{sbmtest.Project(s.Nodes, groups), s.truth}
 }
 
+// flip is 1 with probability p, and otherwise 0.
 func flip(r *rand.Rand, p float64) float64 { return math.Floor(r.Float64() + p) }
 
 // cliques joins each to the next by one edge if ring is set.

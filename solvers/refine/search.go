@@ -1,9 +1,9 @@
 package refine
 
 import (
+	"cmp"
 	"context"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/coterie/coterie/framework/network"
@@ -33,6 +33,7 @@ type Search struct {
 // community they belong to are unassigned or, if K is 0 and they have a cycle,
 // communities of their own.
 func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, error) {
+	s.Layout = cmp.Or(s.Layout, new(Layout))
 	m, n := s.Layout.of(n)
 	parts := findComponents(n, s.K)
 	m = m.without(parts.minor)
@@ -56,6 +57,9 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 	}
 	if f, err = s.searcher(ctx, f.model).withinCore(n, f); err == nil && s.K == 0 && n.Tabular() {
 		f, err = s.searcher(ctx, m).review(n, f)
+	}
+	if err == nil {
+		f, err = s.searcher(ctx, m).despiteLayers(f)
 	}
 	if err != nil {
 		return nil, err
@@ -131,6 +135,11 @@ func (s *searcher) choose(n *network.Network) (*fit, error) {
 	}
 	s.explore()
 	f := s.finish()
+	if s.Sign == 0 && f.k() > 1 && f.sign() < 0 && f.multipartite() && !s.stopped() {
+		if modules, err := s.acrossSides(n, f); err != nil || modules != nil {
+			return modules, err
+		}
+	}
 	if s.K > 0 && f.evidence > 0 && !s.stopped() && (f.singles() > 0 || f.merged(s.ctx, 0) != nil) {
 		return s.recount(n, f)
 	}
@@ -211,7 +220,7 @@ func (s *searcher) beats(f, other *fit) bool {
 // standing is the merit. Any tree can be split into odd and even, so such a split
 // has long odds against it unless it has evidence.
 func (f *fit) standing() float64 {
-	if f.evidence <= 0 && slices.Max(f.agreeing) == 0 {
+	if f.evidence <= 0 && f.multipartite() {
 		return f.merit - math.Log(float64(f.active)) - 2
 	}
 	return f.merit

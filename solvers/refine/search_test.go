@@ -22,44 +22,48 @@ func TestSearchFindsWhatWasPlanted(t *testing.T) {
 		faint = append(faint, matrix(uint64(layer), 300, 2, func(r *rand.Rand, same float64) float64 { return flip(r, 0.01*(1+lean*(2*same-1))) }))
 	}
 	eight := planted(t, 5, 800, 8, 16, 0.2)
+	events := joined(25, 600, 3, func(i, j int) float64 { return oneIf(i < 200 != (j < 200)) * (0.02 + 0.1*oneIf(i%3 == j%3)) })
 	for name, c := range map[string]struct {
 		sample
 		sign int
 		ari  float64
 	}{
-		"two triangles":              {cliques(2, 3, true), 1, 1},
-		"a ring of cliques":          {cliques(300, 5, true), 1, 1},
-		"2,000 components":           {cliques(2000, 3, false), 1, 1},
-		"200 communities":            {planted(t, 1, 6000, 200, 14, 0.3), 1, 0.98},
-		"near the threshold":         {planted(t, 2, 3000, 2, 6, 0.22), 1, 0.25},
-		"one large, 20 small":        {blocks(t, 3, 0.5, 0.005, append(slices.Repeat([]int{20}, 20), 400)...), 1, 0.98},
-		"bipartite, with hubs":       {blocks(t, 4, 0, 0.2, 500, 50), -1, 1},
-		"hubs that avoid hubs":       {blockMatrix(t, 4, []int{600, 22}, [][]float64{{.023, .42}, {.42, .04}}), -1, 1},
-		"four parts":                 {planted(t, 5, 400, 4, 30, 1), -1, 0.99},
-		"hyperedges that mix":        {paper(t, 6, 1000, []float64{7.3, 18.8, 18.8}), -1, 0.85},
-		"layers that cancel":         {paper(t, 7, 500, []float64{18.8, 9.4, 4.7}, []float64{4.7, 9.4, 18.8}), 0, 0.99},
-		"30 faint layers":            {stacked(faint...), 0, 0.95},
-		"one layer, ten times":       {stacked(slices.Repeat([]sample{eight}, 10)...), 1, 0.99},
-		"edges of 2 to 100":          {homes(8, 400, 4, 700, 2, 100, 0.5), 1, 0.95},
-		"faint, in large edges":      {homes(22, 1000, 4, 260, 13, 13, 0.66), 1, 0.45},
-		"faint, in edges of 2 to 14": {homes(23, 999, 3, 650, 2, 14, 0.62), 1, 0.4},
-		"cliques of 5":               {homes(24, 1000, 4, 1000, 5, 5, 0.65).projected(), 1, 0.45},
-		"one edge of all":            {stacked(eight, homes(9, 800, 1, 1, 800, 800, 0)), 1, 0.99},
-		"correlations":               {matrix(10, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same }), 1, 0.99},
-		"a large offset":             {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 20 }), 1, 0.99},
-		"a narrow band":              {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 200 }), 1, 0.99},
-		"20 tight modules":           {series(16, 200, 20, 200, 2, 0), 1, 0.99},
-		"a common signal":            {series(17, 200, 4, 200, 0.35, 0.5), 1, 0.95},
-		"with all faces":             {homes(18, 300, 3, 900, 3, 5, 0.8).closed(), 1, 0.95},
-		"15 small sets of counts":    {matrix(19, 180, 15, func(r *rand.Rand, same float64) float64 { return distuv.Poisson{Lambda: 2 + 4*same, Src: r}.Rand() }), 1, 0.98},
-		"8 small sets of distances":  {matrix(20, 40, 8, func(r *rand.Rand, same float64) float64 { return 1 + r.Float64()/10 - 0.7*same }), -1, 1},
-		"a table of nine":            {matrix(21, 9, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64()/10 + 0.7*same }), 1, 1},
-		"distances":                  {matrix(12, 150, 3, func(r *rand.Rand, same float64) float64 { return r.Float64() + 1 - same }), -1, 0.99},
-		"only enemies":               {matrix(13, 300, 3, func(r *rand.Rand, same float64) float64 { return -flip(r, 0.1*(1-same)) }), 1, 0.99},
-		"counts that saturate":       {counts(15, 200, 5, 1.5), 1, 0.99},
-		"weights alone tell":         {matrix(14, 300, 4, func(r *rand.Rand, same float64) float64 { return flip(r, 0.15) * (1 + 9*same) }), 1, 0.99},
-		"weights are noise":          {eight.weighted(func(r *rand.Rand, _ []int32) float64 { return math.Pow(10, 12*r.Float64()) }), 1, 0.99},
-		"a scale for each":           {eight.weighted(func(_ *rand.Rand, e []int32) float64 { return math.Pow(50, float64(eight.truth[e[0]])) }), 1, 0.99},
+		"two triangles":                {cliques(2, 3, true), 1, 1},
+		"a ring of cliques":            {cliques(300, 5, true), 1, 1},
+		"2,000 components":             {cliques(2000, 3, false), 1, 1},
+		"200 communities":              {planted(t, 1, 6000, 200, 14, 0.3), 1, 0.98},
+		"near the threshold":           {planted(t, 2, 3000, 2, 6, 0.22), 1, 0.25},
+		"one large, 20 small":          {blocks(t, 3, 0.5, 0.005, append(slices.Repeat([]int{20}, 20), 400)...), 1, 0.98},
+		"bipartite, with hubs":         {blocks(t, 4, 0, 0.2, 500, 50), -1, 1},
+		"people and events":            {events, 1, 0.95},
+		"three hubs, and all the rest": {blocks(t, 4, 0, 1, 100, 3), -1, 1},
+		"a layer for each":             {activeInTurn(), 1, 0.95},
+		"hubs that avoid hubs":         {blockMatrix(t, 4, []int{600, 22}, [][]float64{{.023, .42}, {.42, .04}}), -1, 1},
+		"four parts":                   {planted(t, 5, 400, 4, 30, 1), -1, 0.99},
+		"hyperedges that mix":          {paper(t, 6, 1000, []float64{7.3, 18.8, 18.8}), -1, 0.85},
+		"layers that cancel":           {paper(t, 7, 500, []float64{18.8, 9.4, 4.7}, []float64{4.7, 9.4, 18.8}), 0, 0.99},
+		"30 faint layers":              {stacked(faint...), 0, 0.95},
+		"one layer, ten times":         {stacked(slices.Repeat([]sample{eight}, 10)...), 1, 0.99},
+		"edges of 2 to 100":            {homes(8, 400, 4, 700, 2, 100, 0.5), 1, 0.95},
+		"faint, in large edges":        {homes(22, 1000, 4, 260, 13, 13, 0.66), 1, 0.45},
+		"faint, in edges of 2 to 14":   {homes(23, 999, 3, 650, 2, 14, 0.62), 1, 0.4},
+		"cliques of 5":                 {homes(24, 1000, 4, 1000, 5, 5, 0.65).projected(), 1, 0.45},
+		"one edge of all":              {stacked(eight, homes(9, 800, 1, 1, 800, 800, 0)), 1, 0.99},
+		"correlations":                 {matrix(10, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same }), 1, 0.99},
+		"a large offset":               {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 20 }), 1, 0.99},
+		"a narrow band":                {matrix(11, 150, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64() + same + 200 }), 1, 0.99},
+		"20 tight modules":             {series(16, 200, 20, 200, 2, 0), 1, 0.99},
+		"a common signal":              {series(17, 200, 4, 200, 0.35, 0.5), 1, 0.95},
+		"with all faces":               {homes(18, 300, 3, 900, 3, 5, 0.8).closed(), 1, 0.95},
+		"15 small sets of counts":      {matrix(19, 180, 15, func(r *rand.Rand, same float64) float64 { return distuv.Poisson{Lambda: 2 + 4*same, Src: r}.Rand() }), 1, 0.98},
+		"8 small sets of distances":    {matrix(20, 40, 8, func(r *rand.Rand, same float64) float64 { return 1 + r.Float64()/10 - 0.7*same }), -1, 1},
+		"a table of nine":              {matrix(21, 9, 3, func(r *rand.Rand, same float64) float64 { return r.NormFloat64()/10 + 0.7*same }), 1, 1},
+		"distances":                    {matrix(12, 150, 3, func(r *rand.Rand, same float64) float64 { return r.Float64() + 1 - same }), -1, 0.99},
+		"only enemies":                 {matrix(13, 300, 3, func(r *rand.Rand, same float64) float64 { return -flip(r, 0.1*(1-same)) }), 1, 0.99},
+		"counts that saturate":         {counts(15, 200, 5, 1.5), 1, 0.99},
+		"weights alone tell":           {matrix(14, 300, 4, func(r *rand.Rand, same float64) float64 { return flip(r, 0.15) * (1 + 9*same) }), 1, 0.99},
+		"weights are noise":            {eight.weighted(func(r *rand.Rand, _ []int32) float64 { return math.Pow(10, 12*r.Float64()) }), 1, 0.99},
+		"a scale for each":             {eight.weighted(func(_ *rand.Rand, e []int32) float64 { return math.Pow(50, float64(eight.truth[e[0]])) }), 1, 0.99},
 	} {
 		k := len(c.truth.Sizes())
 		for _, given := range []int{0, k} {
@@ -68,6 +72,42 @@ func TestSearchFindsWhatWasPlanted(t *testing.T) {
 				t.Errorf("%s, K = %d: ARI %v with k = %d and sign %d", name, given, ari, got.K, got.Sign)
 			}
 		}
+	}
+}
+
+// activeInTurn has four layers. In each, just one community is denser than the rest.
+func activeInTurn() sample {
+	layers := make([]sample, 4)
+	for c := range layers {
+		layers[c] = joined(uint64(c), 600, 4, func(i, j int) float64 { return 0.005 + 0.08*oneIf(i%4 == c && j%4 == c) })
+	}
+	return stacked(layers...)
+}
+
+func TestRefiningKeepsWhatOnlyTheSumOfLayersShows(t *testing.T) {
+	s := activeInTurn()
+	got, err := Refiner{}.Refine(t.Context(), s.Network, s.truth)
+	if err != nil || score.ARI(got.Labels, s.truth) < 0.95 || got.Evidence <= 0 || slices.ContainsFunc(got.Weights, func(w Weight) bool { return w.Weight < 1 }) {
+		t.Errorf("ARI %v, evidence %v, weights %v (%v)", score.ARI(got.Labels, s.truth), got.Evidence, got.Weights, err)
+	}
+}
+
+func TestLayersThatLackSomeNodesMakeNoMoreCommunities(t *testing.T) {
+	layers := make([]sample, 2)
+	for l := range layers {
+		present := func(node int) bool { return node/200 != l }
+		layers[l] = joined(uint64(l), 600, 2, func(i, j int) float64 { return oneIf(present(i) && present(j)) * (0.005 + 0.05*oneIf(i%2 == j%2)) })
+	}
+	s := stacked(layers...)
+	if got := search(t, Search{}, s.Network); got.K != 2 || score.ARI(got.Labels, s.truth) < 0.95 {
+		t.Errorf("%d communities, with ARI %v", got.K, score.ARI(got.Labels, s.truth))
+	}
+}
+
+func TestAGivenSignFindsTheSidesOfABipartiteNetwork(t *testing.T) {
+	s := joined(1, 300, 3, func(i, j int) float64 { return oneIf(i < 100 != (j < 100)) * (0.03 + 0.2*oneIf(i%3 == j%3)) })
+	if got := search(t, Search{Sign: -1}, s.Network); !slices.Equal(got.Labels.BySize().Sizes(), []int{200, 100}) {
+		t.Errorf("communities of sizes %v", got.Labels.Sizes())
 	}
 }
 

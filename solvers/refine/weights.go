@@ -23,21 +23,25 @@ type Weight struct {
 // from labels. Sizes above ten are pooled by octave, for each alone has few edges.
 // There are no weights for fewer than two communities.
 func Weights(n *network.Network, labels network.Labels) ([]Weight, error) {
-	f, err := fitGiven(n, labels, nil)
+	f, err := fitGiven(n, labels, new(Layout))
 	if err != nil {
 		return nil, err
 	}
 	return f.result(n).Weights, nil
 }
 
+// chanceOfAgreeing is the probability that two nodes, drawn by their degrees in a channel, share a community.
+func (f *fit) chanceOfAgreeing(index int) (chance float64) {
+	for cell := index; cell < len(f.shares); cell += len(f.channels) {
+		chance += (f.shares[cell]*f.shares[cell] - f.grains[cell]) / (1 - f.channels[index].grain)
+	}
+	return chance
+}
+
 // affinity is a channel's shrunken log odds ratio of a pair's sharing a
 // community, and the nats that its pairs gain by it.
 func (f *fit) affinity(index int) (logOdds, gain float64) {
-	c := &f.channels[index]
-	var chance float64
-	for cell := index; cell < len(f.shares); cell += len(f.channels) {
-		chance += (f.shares[cell]*f.shares[cell] - f.grains[cell]) / (1 - c.grain)
-	}
+	c, chance := &f.channels[index], f.chanceOfAgreeing(index)
 	pairs, agreeing := float64(c.size-1)*c.total/c.unit, f.agreeing[index]/(float64(c.size)*c.unit)
 	inside, gainInside := estimate(agreeing, pairs*chance, commonPull)
 	outside, gainOutside := estimate(max(0, pairs-agreeing), pairs*(1-chance), commonPull)
@@ -60,15 +64,21 @@ func (f *fit) bonds() []float64 {
 // attracts reports whether any channel's edges lie within communities.
 func (f *fit) attracts() bool { return slices.Max(f.bonds()) > 0 }
 
-// sign is that of the channels with the most evidence.
-func (f *fit) sign() int {
-	var balance float64
+// gains adds up those of the channels whose positive weights lie within communities, and those of the others.
+func (f *fit) gains() (within, between float64) {
 	for i, c := range f.channels {
-		if logOdds, gain := f.affinity(i); logOdds != 0 {
-			balance += math.Copysign(gain, logOdds*c.sign())
+		if logOdds, gain := f.affinity(i); logOdds*c.sign() > 0 {
+			within += gain
+		} else if logOdds != 0 {
+			between += gain
 		}
 	}
-	if balance < 0 {
+	return within, between
+}
+
+// sign is that of the channels with the most evidence.
+func (f *fit) sign() int {
+	if within, between := f.gains(); within < between {
 		return -1
 	}
 	return 1
@@ -93,7 +103,11 @@ func (f *fit) channelWeights(n *network.Network) []Weight {
 	for i := range n.Layers {
 		for _, size := range sizesOf(&n.Layers[i]) {
 			weight := Weight{Layer: i + 1, Size: size}
-			if at := (key{i, sizeClass(size)}); sums[at] != 0 {
+			at := key{i, sizeClass(size)}
+			if f.pooled {
+				at.layer = 0
+			}
+			if sums[at] != 0 {
 				weight.Weight = sums[at] / totals[at] * 2 / float64(size)
 			}
 			weights = append(weights, weight)
