@@ -17,6 +17,8 @@ const (
 	// cycles is how many random cycles through a larger edge stand for its pairs.
 	// They cost as much for each member as the largest whole edge does.
 	cycles = 5
+	// everyLayer is the layer of a channel that sums all others, in units of their evidence.
+	everyLayer = -1
 )
 
 // A channel is the edges of one layer, size class and sign of weight.
@@ -49,6 +51,14 @@ func (c *channel) companions() (others, each float64) {
 	}
 	others = float64(int(largestExact) << min(3, c.class-largestExact-1))
 	return others, others / (2 * cycles)
+}
+
+// entries is how many an edge puts in the row of each of its nodes.
+func (c *channel) entries() float64 {
+	if c.sampled() {
+		return 2 * cycles
+	}
+	return float64(c.size - 1)
 }
 
 // majority is the fewest nodes that are more than half of an edge.

@@ -19,7 +19,7 @@
 // Faces of a simplicial complex are left out, and a table of measurements is
 // shifted to be positive: see network.WithoutFaces and network.Lifted. A graph
 // whose communities only gather its cliques is searched again as a hypergraph,
-// and layers in which nodes are unevenly active are searched again as their sum.
+// and channels that nodes use unevenly are searched again as their sum.
 //
 // The evidence for labels is the log-likelihood ratio against chance, less the
 // nats that it takes to state the labels and the rates: the description length

@@ -15,14 +15,13 @@ type Layout struct {
 	whole *model
 	// plain is the network without faces, and with its tables lifted.
 	plain *network.Network
-	// sum has all of its layers as one, and summed is the model of that.
-	poolOnce sync.Once
-	sum      *network.Network
-	summed   *model
 }
 
 // of gives the model of n, and the network that it was laid out from.
 func (l *Layout) of(n *network.Network) (*model, *network.Network) {
+	if l == nil {
+		l = new(Layout)
+	}
 	l.once.Do(func() {
 		n = n.WithoutFaces()
 		l.plain = n.Lifted()

@@ -49,8 +49,6 @@ type model struct {
 	slots, active int
 	// uneven says that the edges came with weights.
 	uneven bool
-	// pooled says that its one layer is the sum of the network's.
-	pooled bool
 	// unlifted is the network before its tables were lifted, or nil if it has none.
 	unlifted *network.Network
 	// Node v has the runs from firstRun[v] to firstRun[v+1].
@@ -158,6 +156,8 @@ func (m *model) measure() {
 		c.heft = sums[sumOfSquaredWeights] / c.volume
 		if c.unit = c.thin * c.heft; c.sampled() {
 			c.unit *= cycles
+		} else if c.layer == everyLayer {
+			c.unit, c.thin = 1, 1/c.heft
 		}
 	}
 	overlap := m.overlap()

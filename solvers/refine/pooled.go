@@ -2,41 +2,47 @@ package refine
 
 import (
 	"math"
+	"slices"
 
-	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
 
-// pooledLead is how many times the evidence of the layers apart their sum must have. Nodes that
+// pooledLead is how many times the evidence of the channels apart their sum must have. Nodes that
 // are only missing from some layers give the sum some structure too.
-const pooledLead = 2
+const pooledLead = 1.4
 
-// despiteLayers searches the sum of the layers, and gives that fit if it is far better than f. Each channel
-// has its own degrees, which explain away a community that only shows by being active in some layers.
-func (s *searcher) despiteLayers(f *fit) (*fit, error) {
+// despiteChannels searches the sum of the channels, and gives that fit if it is far better than f. Each channel
+// has its own degrees, which explain away a community that keeps to some layers, or to edges of some sizes.
+func (s *searcher) despiteChannels(f *fit) (*fit, error) {
 	if s.Sign < 0 || s.stopped() || !f.worthPooling() {
 		return f, nil
 	}
-	m, n := s.Layout.pooled()
-	other, err := s.Search.searcher(s.ctx, m.without(findComponents(n, s.K).minor)).choose(n)
-	if other.k() < 2 || !other.outdoes(f) {
-		return f, err
+	holding := s.Search
+	holding.Sign = 1
+	sum := holding.searcher(s.ctx, f.pooled())
+	if sum.consider("modularity of the sum", sum.greedy(sum.flatten([]float64{1}), 1)); f.evidence > 0 && (sum.best == nil || sum.best.evidence < f.evidence) {
+		return f, nil
 	}
-	return other, err
+	sum.explore()
+	other := sum.finish()
+	if other.outdoes(f) && other.k() >= f.k() {
+		return other, sum.err
+	}
+	return f, sum.err
 }
 
-// outdoes compares a fit of the layers' sum with one of the layers.
+// outdoes compares a fit of the channels' sum with one of the channels.
 func (f *fit) outdoes(apart *fit) bool {
 	return f.sign() > 0 && f.evidence > pooledLead*max(0, apart.evidence)
 }
 
-// worthPooling reports whether there are layers in which nodes are unevenly active. A large network with clear communities is spared.
+// worthPooling reports whether nodes differ in the channels that they use. A large network with clear communities is spared.
 func (f *fit) worthPooling() bool {
-	if len(f.channels) < 2 || f.oneLayer() || f.clear() && len(f.others) > budget {
+	if len(f.channels) < 2 || f.clear() && len(f.others) > 4*budget || slices.ContainsFunc(f.channels, func(c channel) bool { return c.negative }) {
 		return false
 	}
 	// This is Pearson's statistic for the table of edges by node and channel.
-	edges := func(r run) float64 { return float64(int(r.length) / (f.channels[r.channel].size - 1)) }
+	edges := func(r run) float64 { return float64(r.length) / f.channels[r.channel].entries() }
 	totals, all := make([]float64, len(f.channels)), 0.0
 	for _, r := range f.runs {
 		totals[r.channel], all = totals[r.channel]+edges(r), all+edges(r)
@@ -47,7 +53,7 @@ func (f *fit) worthPooling() bool {
 			for _, r := range f.runsOf(node) {
 				own, squares = own+edges(r), squares+edges(r)*edges(r)/totals[r.channel]
 			}
-			sum += squares*all/max(1, own) - own
+			sum += squares*all/max(faintest, own) - own
 		}
 		return sum
 	})
@@ -55,21 +61,26 @@ func (f *fit) worthPooling() bool {
 	return statistic > 1.2*freedom+3*math.Sqrt(2*freedom)
 }
 
-// pooled gives the model of the sum of the layers, and that network. It follows a call of Layout.of.
-func (l *Layout) pooled() (*model, *network.Network) {
-	l.poolOnce.Do(func() {
-		sum := network.Layer{Offsets: []int64{0}}
-		for i := range l.plain.Layers {
-			layer := &l.plain.Layers[i]
-			for e := range layer.Edges() {
-				sum.Members, sum.Weights = append(sum.Members, layer.Edge(e)...), append(sum.Weights, layer.Weight(e))
-				sum.Offsets = append(sum.Offsets, int64(len(sum.Members)))
+// pooled is the model with one channel of pairs, in which an edge counts for as much as a tree through its nodes.
+func (m *model) pooled() *model {
+	sum := &model{offsets: m.offsets, others: m.others, weights: parallel.Make[float32](len(m.others)), firstRun: parallel.Make[int64](m.nodes() + 1)}
+	sum.channels, sum.runs = []channel{{layer: everyLayer, class: 2, size: 2}}, make([]run, 0, m.active)
+	for node := range int32(m.nodes()) {
+		if length := len(m.neighbours(node)); length > 0 {
+			sum.runs = append(sum.runs, run{length: int32(length)})
+		}
+		sum.firstRun[node+1] = int64(len(sum.runs))
+	}
+	parallel.For(m.nodes(), nodeGrain, func(lo, hi int) {
+		for node := int32(lo); node < int32(hi); node++ {
+			for at, r := range m.spans(node) {
+				c := &m.channels[r.channel]
+				for e := at; e < at+int64(r.length); e++ {
+					sum.weights[e] = float32(m.weight(e) * 2 / (float64(c.size) * c.unit))
+				}
 			}
 		}
-		sum.Canonicalize(l.plain.Nodes)
-		l.sum = &network.Network{Nodes: l.plain.Nodes, Layers: []network.Layer{sum}}
-		l.summed = newModel(l.sum)
-		l.summed.pooled = true
 	})
-	return l.summed, l.sum
+	sum.measure()
+	return sum
 }

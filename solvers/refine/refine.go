@@ -43,7 +43,7 @@ type Refiner struct {
 // Refine improves labels of a canonical network. Unassigned nodes first take the
 // label of the nearest node that has one, and stay unassigned if there is none.
 func (r Refiner) Refine(ctx context.Context, n *network.Network, labels network.Labels) (*Result, error) {
-	f, err := fitGiven(n, labels, cmp.Or(r.Layout, new(Layout)))
+	f, err := fitGiven(n, labels, r.Layout)
 	if err != nil {
 		return nil, err
 	}
@@ -63,8 +63,7 @@ func fitGiven(n *network.Network, labels network.Labels, layout *Layout) (*fit, 
 	}
 	best := m.without(left).fitSoftest(labels)
 	if best.k() > 1 && best.worthPooling() {
-		summed, _ := layout.pooled()
-		if f := summed.without(left).fit(labels, separate); f.outdoes(best) {
+		if f := best.pooled().fit(labels, separate); f.outdoes(best) {
 			return f, nil
 		}
 	}

@@ -39,7 +39,7 @@ func (m *model) without(left []bool) *model {
 
 // restricted is a copy of the model with only some of its runs.
 func (m *model) restricted(keeps func(node int, r *run) bool) *model {
-	part := &model{channels: m.channels, slots: m.slots, uneven: m.uneven, pooled: m.pooled, firstRun: parallel.Make[int64](m.nodes() + 1)}
+	part := &model{channels: m.channels, slots: m.slots, uneven: m.uneven, firstRun: parallel.Make[int64](m.nodes() + 1)}
 	part.offsets = parallel.Make[int64](m.nodes() + 1)
 	part.active = int(parallel.Sum(m.nodes(), 4*nodeGrain, func(lo, hi int) (active float64) {
 		for node := lo; node < hi; node++ {

@@ -1,7 +1,6 @@
 package refine
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"time"
@@ -33,7 +32,6 @@ type Search struct {
 // community they belong to are unassigned or, if K is 0 and they have a cycle,
 // communities of their own.
 func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, error) {
-	s.Layout = cmp.Or(s.Layout, new(Layout))
 	m, n := s.Layout.of(n)
 	parts := findComponents(n, s.K)
 	m = m.without(parts.minor)
@@ -59,7 +57,7 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 		f, err = s.searcher(ctx, m).review(n, f)
 	}
 	if err == nil {
-		f, err = s.searcher(ctx, m).despiteLayers(f)
+		f, err = s.searcher(ctx, m).despiteChannels(f)
 	}
 	if err != nil {
 		return nil, err
@@ -135,12 +133,12 @@ func (s *searcher) choose(n *network.Network) (*fit, error) {
 	}
 	s.explore()
 	f := s.finish()
-	if s.Sign == 0 && f.k() > 1 && f.sign() < 0 && f.multipartite() && !s.stopped() {
+	if s.Sign == 0 && f.k() > 1 && f.sign() < 0 && f.cutsEveryEdge() && !s.stopped() {
 		if modules, err := s.acrossSides(n, f); err != nil || modules != nil {
 			return modules, err
 		}
 	}
-	if s.K > 0 && f.evidence > 0 && !s.stopped() && (f.singles() > 0 || f.merged(s.ctx, 0) != nil) {
+	if s.K > 0 && !s.stopped() && s.mayBeMiscut(f) {
 		return s.recount(n, f)
 	}
 	if s.K == 0 && f.k() > 1 && s.err == nil {
@@ -150,6 +148,7 @@ func (s *searcher) choose(n *network.Network) (*fit, error) {
 		if !s.dividesLast() {
 			f = s.divide(n, f, deepest)
 		}
+		f, s.err = s.moreParts(f)
 	}
 	return f, s.err
 }

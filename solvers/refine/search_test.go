@@ -38,6 +38,8 @@ func TestSearchFindsWhatWasPlanted(t *testing.T) {
 		"people and events":            {events, 1, 0.95},
 		"three hubs, and all the rest": {blocks(t, 4, 0, 1, 100, 3), -1, 1},
 		"a layer for each":             {activeInTurn(), 1, 0.95},
+		"an edge size for each":        {sizedByHome(), 1, 0.95},
+		"unequal parts":                {blocks(t, 6, 0.01, 0.085, 220, 160, 100, 70, 50), -1, 0.9},
 		"hubs that avoid hubs":         {blockMatrix(t, 4, []int{600, 22}, [][]float64{{.023, .42}, {.42, .04}}), -1, 1},
 		"four parts":                   {planted(t, 5, 400, 4, 30, 1), -1, 0.99},
 		"hyperedges that mix":          {paper(t, 6, 1000, []float64{7.3, 18.8, 18.8}), -1, 0.85},
@@ -82,6 +84,37 @@ func activeInTurn() sample {
 		layers[c] = joined(uint64(c), 600, 4, func(i, j int) float64 { return 0.005 + 0.08*oneIf(i%4 == c && j%4 == c) })
 	}
 	return stacked(layers...)
+}
+
+// sizedByHome has three communities, whose edges have 2, 4 and 8 nodes.
+func sizedByHome() sample {
+	random := randomOf(1)
+	var edges [][]int32
+	for home, size := range []int{2, 4, 8} {
+		for range 2000 / size {
+			edge := make([]int32, size)
+			for i := range edge {
+				if edge[i] = random.Int32N(600); random.Float64() < 0.85 {
+					edge[i] += int32(home) - edge[i]%3
+				}
+			}
+			edges = append(edges, edge)
+		}
+	}
+	return sample{network.Hypergraph(600, edges, nil).Canonical(), dealt(600, 3)}
+}
+
+func TestAGivenCountAboveWhatShowsCutsNoGiant(t *testing.T) {
+	sizes := []int{900, 30, 25, 20, 20}
+	rates := make([][]float64, len(sizes))
+	for r, size := range sizes {
+		rates[r] = slices.Repeat([]float64{0.002}, len(sizes))
+		rates[r][r] = 7 / float64(size)
+	}
+	s := blockMatrix(t, 1, sizes, rates)
+	if got := search(t, Search{K: 6}, s.Network); got.K != 6 || score.ARI(got.Labels, s.truth) < 0.85 {
+		t.Errorf("ARI %v with sizes %v", score.ARI(got.Labels, s.truth), got.Labels.Sizes())
+	}
 }
 
 func TestRefiningKeepsWhatOnlyTheSumOfLayersShows(t *testing.T) {

@@ -12,6 +12,16 @@ import (
 // multipartite reports whether no edge has two nodes in one community.
 func (f *fit) multipartite() bool { return slices.Max(f.agreeing) == 0 }
 
+// cutsEveryEdge reports whether no edge lies wholly in one community.
+func (f *fit) cutsEveryEdge() bool {
+	for row := range slices.Chunk(f.observed, f.slots) {
+		if slices.ContainsFunc(f.channels, func(c channel) bool { return row[c.slot+c.slots()-1] > 0 }) {
+			return false
+		}
+	}
+	return true
+}
+
 // acrossSides looks for communities that hold their edges, where every edge joins different sides, as between
 // people and events. Whoever has such data knows the sides. It gives nil if there are no such communities.
 func (s *searcher) acrossSides(n *network.Network, sides *fit) (*fit, error) {

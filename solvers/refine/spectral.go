@@ -55,6 +55,28 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 	}
 }
 
+// moreParts tries one more community at a time, where they avoid their own edges. Modularity offers
+// no finer start for those, and the eigenvalues of small ones lie in the noise.
+func (s *searcher) moreParts(f *fit) (*fit, error) {
+	if f.evidence <= 0 || f.sign() > 0 || f.multipartite() || s.spare(1) == 0 {
+		return f, nil
+	}
+	for k := f.k() + 1; k <= min(f.k()+2, manyCommunities, s.active) && !s.stopped(); k++ {
+		given := s.Search
+		given.K, given.Sign = k, -1
+		more := given.searcher(s.ctx, s.model)
+		if more.spectral(f.bonds(), learned); more.err != nil {
+			return f, more.err
+		}
+		if more.best != nil {
+			if other := s.polish(more.best.under(separate), false); s.beats(other, f) {
+				f = other
+			}
+		}
+	}
+	return f, nil
+}
+
 func (m *model) oneLayer() bool { return m.channels[0].layer == m.channels[len(m.channels)-1].layer }
 
 // groupings are ways to make k communities of the vectors' rows.

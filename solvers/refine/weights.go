@@ -23,7 +23,7 @@ type Weight struct {
 // from labels. Sizes above ten are pooled by octave, for each alone has few edges.
 // There are no weights for fewer than two communities.
 func Weights(n *network.Network, labels network.Labels) ([]Weight, error) {
-	f, err := fitGiven(n, labels, new(Layout))
+	f, err := fitGiven(n, labels, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -104,8 +104,8 @@ func (f *fit) channelWeights(n *network.Network) []Weight {
 		for _, size := range sizesOf(&n.Layers[i]) {
 			weight := Weight{Layer: i + 1, Size: size}
 			at := key{i, sizeClass(size)}
-			if f.pooled {
-				at.layer = 0
+			if f.channels[0].layer == everyLayer {
+				at = key{everyLayer, 2}
 			}
 			if sums[at] != 0 {
 				weight.Weight = sums[at] / totals[at] * 2 / float64(size)
