@@ -92,7 +92,11 @@ func (f *fit) attraction() map[int]float64 {
 // within divides a community's own network, or gives nil. Edges between the parts
 // must be rarer than the share loosest of what chance would give.
 func (s *searcher) within(part *network.Network, attraction map[int]float64, loosest float64, seed uint64) *fit {
-	sub := Search{Sign: 1, Seed: seed, Deadline: s.Deadline}.searcher(s.ctx, newModel(part))
+	m := newModel(part)
+	if s.isSum() {
+		m = m.pooled()
+	}
+	sub := Search{Sign: 1, Seed: seed, Deadline: s.Deadline}.searcher(s.ctx, m)
 	bonds := sub.priorBonds(1, -1)
 	for i, c := range sub.channels {
 		if attraction[c.layer] <= 0 {

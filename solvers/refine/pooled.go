@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
 
@@ -13,22 +14,33 @@ const pooledLead = 1.4
 
 // despiteChannels searches the sum of the channels, and gives that fit if it is far better than f. Each channel
 // has its own degrees, which explain away a community that keeps to some layers, or to edges of some sizes.
-func (s *searcher) despiteChannels(f *fit) (*fit, error) {
+func (s *searcher) despiteChannels(n *network.Network, f *fit) (*fit, error) {
 	if s.Sign < 0 || s.stopped() || !f.worthPooling() {
 		return f, nil
 	}
 	holding := s.Search
 	holding.Sign = 1
 	sum := holding.searcher(s.ctx, f.pooled())
-	if sum.consider("modularity of the sum", sum.greedy(sum.flatten([]float64{1}), 1)); f.evidence > 0 && (sum.best == nil || sum.best.evidence < f.evidence) {
+	sum.plain = sum.greedy(sum.flatten([]float64{1}), 1)
+	if sum.consider("modularity of the sum", sum.plain); f.evidence > 0 && (sum.best == nil || sum.best.evidence < f.evidence) {
 		return f, nil
 	}
 	sum.explore()
 	other := sum.finish()
 	if other.outdoes(f) && other.k() >= f.k() {
-		return other, sum.err
+		return sum.divide(n, other, deepest), sum.err
 	}
 	return f, sum.err
+}
+
+// leftToSum reports whether modularity has found communities that only the sum of the channels
+// shows. A large network cannot afford every other start in vain.
+func (s *searcher) leftToSum() bool {
+	if s.plain == nil || len(s.channels) < 2 || s.decisive() || s.spare(1) > 0 {
+		return false
+	}
+	apart := s.fit(s.plain, separate)
+	return apart.worthPooling() && s.pooled().fit(s.plain, separate).outdoes(apart)
 }
 
 // outdoes compares a fit of the channels' sum with one of the channels.
@@ -60,6 +72,9 @@ func (f *fit) worthPooling() bool {
 	freedom := float64(f.active-1) * float64(len(f.channels)-1)
 	return statistic > 1.2*freedom+3*math.Sqrt(2*freedom)
 }
+
+// isSum reports whether the model came from pooled.
+func (m *model) isSum() bool { return m.channels[0].layer == everyLayer }
 
 // pooled is the model with one channel of pairs, in which an edge counts for as much as a tree through its nodes.
 func (m *model) pooled() *model {

@@ -57,7 +57,7 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 		f, err = s.searcher(ctx, m).review(n, f)
 	}
 	if err == nil {
-		f, err = s.searcher(ctx, m).despiteChannels(f)
+		f, err = s.searcher(ctx, m).despiteChannels(n, f)
 	}
 	if err != nil {
 		return nil, err

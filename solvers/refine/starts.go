@@ -46,9 +46,12 @@ func (s *searcher) explore() {
 		signs = []int{s.Sign}
 	}
 	prior := s.flatten(s.priorBonds(signs[0], -1))
-	if s.Sign >= 0 {
+	if s.plain == nil && s.Sign >= 0 {
 		s.plain = s.greedy(prior, 1)
 		s.consider("modularity", s.plain)
+	}
+	if s.leftToSum() {
+		return
 	}
 	// Where modularity has done well, a finer one may find so many communities that eigenvectors are not needed.
 	early := s.decisive()

@@ -104,7 +104,7 @@ func (f *fit) channelWeights(n *network.Network) []Weight {
 		for _, size := range sizesOf(&n.Layers[i]) {
 			weight := Weight{Layer: i + 1, Size: size}
 			at := key{i, sizeClass(size)}
-			if f.channels[0].layer == everyLayer {
+			if f.isSum() {
 				at = key{everyLayer, 2}
 			}
 			if sums[at] != 0 {
