@@ -62,6 +62,9 @@ func fitGiven(n *network.Network, labels network.Labels, layout *Layout) (*fit, 
 		left[node] = label == network.Unassigned && len(m.runsOf(int32(node))) > 0
 	}
 	best := m.without(left).fitSoftest(labels)
+	if heavy := best.onHeavyEdges(n); heavy != nil {
+		return heavy, nil
+	}
 	if best.k() > 1 && best.worthPooling() {
 		if f := best.pooled().fit(labels, separate); f.outdoes(best) {
 			return f, nil

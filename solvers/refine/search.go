@@ -42,6 +42,9 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 		}
 	}
 	if err == nil {
+		f, err = s.searcher(ctx, m).amongHeavy(n, f)
+	}
+	if err == nil {
 		f, err = s.searcher(ctx, f.model).finerIfFaint(n, f)
 	}
 	if err == nil {

@@ -64,6 +64,7 @@ func TestSearchFindsWhatWasPlanted(t *testing.T) {
 		"only enemies":                 {matrix(13, 300, 3, func(r *rand.Rand, same float64) float64 { return -flip(r, 0.1*(1-same)) }), 1, 0.99},
 		"counts that saturate":         {counts(15, 200, 5, 1.5), 1, 0.99},
 		"weights alone tell":           {matrix(14, 300, 4, func(r *rand.Rand, same float64) float64 { return flip(r, 0.15) * (1 + 9*same) }), 1, 0.99},
+		"only heavy edges tell":        {matrix(26, 800, 5, func(r *rand.Rand, same float64) float64 { return flip(r, 0.07) * math.Exp(same+r.NormFloat64()/2) }), 1, 0.95},
 		"weights are noise":            {eight.weighted(func(r *rand.Rand, _ []int32) float64 { return math.Pow(10, 12*r.Float64()) }), 1, 0.99},
 		"a scale for each":             {eight.weighted(func(_ *rand.Rand, e []int32) float64 { return math.Pow(50, float64(eight.truth[e[0]])) }), 1, 0.99},
 	} {
