@@ -12,7 +12,7 @@ import (
 // despiteCliques searches again where the graph projects a hypergraph, as co-authorship does, and f has only gathered its cliques.
 // The pairs of one clique pass for independent evidence, so a graph of random cliques has many small communities that are not there.
 // That is so if cliques join communities too, save three times the description length that f does, and as hyperedges give f no evidence.
-func (s *searcher) despiteCliques(f *fit) (*fit, error) {
+func (s *searcher) despiteCliques(_ *network.Network, f *fit) (*fit, error) {
 	if s.K > 0 || f.k() < 2 || s.stopped() || !s.sparseGraph() || !s.cliquesCross(f.labels) {
 		return f, nil
 	}

@@ -26,6 +26,16 @@ func (m *merger) blurred() bool {
 	return m.volume/m.unit/(k*k) < 100
 }
 
+// dividesLast holds for a network too large to have its communities divided under each hardness of its weights.
+func (s *searcher) dividesLast() bool { return s.uneven && s.spare(1) == 0 }
+
+func (s *searcher) divideLast(n *network.Network, f *fit) (*fit, error) {
+	if s.dividesLast() && f.k() > 1 {
+		f = s.divide(n, f, deepest)
+	}
+	return f, nil
+}
+
 // divide searches each community by itself, since one resolution cannot suit
 // all sizes. It keeps parts that save description length there, and whose edges
 // between them are nearer to the outside rate than to the community's own. Groups

@@ -41,26 +41,16 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 			f, err = s.searcher(ctx, softer).reconsider(n, f)
 		}
 	}
-	if err == nil {
-		f, err = s.searcher(ctx, m).amongHeavy(n, f)
+	// Each of these mends one way in which a network may depart from the model, and leaves any other fit be.
+	for _, revise := range []func(*searcher, *network.Network, *fit) (*fit, error){
+		(*searcher).amongHeavy, (*searcher).finerIfFaint, (*searcher).despiteCliques, (*searcher).divideLast, (*searcher).withinCore, (*searcher).despiteChannels,
+	} {
+		if err == nil {
+			f, err = revise(s.searcher(ctx, f.model), n, f)
+		}
 	}
-	if err == nil {
-		f, err = s.searcher(ctx, f.model).finerIfFaint(n, f)
-	}
-	if err == nil {
-		f, err = s.searcher(ctx, m).despiteCliques(f)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if last := s.searcher(ctx, f.model); last.dividesLast() && f.k() > 1 {
-		f = last.divide(n, f, deepest)
-	}
-	if f, err = s.searcher(ctx, f.model).withinCore(n, f); err == nil && s.K == 0 && n.Tabular() {
+	if err == nil && s.K == 0 && n.Tabular() {
 		f, err = s.searcher(ctx, m).review(n, f)
-	}
-	if err == nil {
-		f, err = s.searcher(ctx, m).despiteChannels(n, f)
 	}
 	if err != nil {
 		return nil, err
@@ -155,9 +145,6 @@ func (s *searcher) choose(n *network.Network) (*fit, error) {
 	}
 	return f, s.err
 }
-
-// dividesLast holds for a network too large to have its communities divided under each hardness of its weights.
-func (s *searcher) dividesLast() bool { return s.uneven && s.spare(1) == 0 }
 
 // reconsider takes the answer under harder weights. If that has evidence, it
 // stands unless these weights support it better, since weights are the user's word.
