@@ -45,7 +45,7 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 	for _, revise := range []func(*searcher, *network.Network, *fit) (*fit, error){
 		(*searcher).amongHeavy, (*searcher).finerIfFaint, (*searcher).despiteCliques, (*searcher).divideLast, (*searcher).withinCore, (*searcher).despiteChannels,
 	} {
-		if err == nil {
+		if err == nil && !(Refiner{Deadline: s.Deadline}).late() {
 			f, err = revise(s.searcher(ctx, f.model), n, f)
 		}
 	}

@@ -118,6 +118,26 @@ func TestAGivenCountAboveWhatShowsCutsNoGiant(t *testing.T) {
 	}
 }
 
+// The layer that avoids the communities shows them best, and no longer does without its hubs.
+func TestHubsDoNotExplainLayersOfBothSigns(t *testing.T) {
+	const nodes = 1000
+	for seed := range uint64(3) {
+		random, pulls, truth := randomOf(seed), make([]float64, nodes), make(network.Labels, nodes)
+		for node := range pulls {
+			pulls[node], truth[node] = math.Pow(random.Float64(), -0.4)*0.6, int32(oneIf(node%5 == 0))
+		}
+		layer := func(number uint64, within, between float64) sample {
+			return joined(100+2*seed+number, nodes, 1, func(i, j int) float64 {
+				return pulls[i] * pulls[j] * (between + (within-between)*oneIf(truth[i] == truth[j])) / nodes
+			})
+		}
+		got := search(t, Search{}, stacked(layer(0, 12, 2.4), layer(1, 2.8, 14)).Network)
+		if ari := score.ARI(got.Labels, truth); got.K != 2 || ari < 0.5 {
+			t.Errorf("seed %d: ARI %v with k = %d", seed, ari, got.K)
+		}
+	}
+}
+
 func TestRefiningKeepsWhatOnlyTheSumOfLayersShows(t *testing.T) {
 	s := activeInTurn()
 	got, err := Refiner{}.Refine(t.Context(), s.Network, s.truth)
