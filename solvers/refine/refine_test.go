@@ -173,3 +173,11 @@ func TestAnEndedContextIsAnError(t *testing.T) {
 		t.Errorf("Partition: %v", err)
 	}
 }
+
+func TestRefiningNoLabelsOfAWeightedNetworkLeavesNone(t *testing.T) {
+	n := network.Graph(4, []int32{0, 1, 1, 2, 2, 3}, []float64{1, 2, 3}).Canonical()
+	none := network.Labels{network.Unassigned, network.Unassigned, network.Unassigned, network.Unassigned}
+	if got, err := (Refiner{}).Refine(t.Context(), n, none); err != nil || got.K != 0 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
