@@ -21,9 +21,8 @@ func (s *search) doubtsOf(p *part, spectrum scree) doubts {
 	if len(s.Fallback) == 0 {
 		return doubts{}
 	}
-	found := p.count()
+	found, cheap := p.count(), p.network.Incidences() < cheapIncidences
 	// A small or very sparse network shows no split, and the entries of a table are too dependent for a noise edge.
-	cheap := p.network.Incidences() < cheapIncidences
 	blind := found <= 1 && (p.level == 0 || cheap && p.network.Incidences() < sparseDegree*p.Nodes)
 	table := found > 1 && !spectrum.dropsAfter(found, hugeGap) && p.network.Tabular()
 	faint := p.level == 0 && len(spectrum.values) > 0 && spectrum.above(clearOfNoise) < found

@@ -103,14 +103,11 @@ func (p *part) isLevelAbove(finer *part) bool {
 	return finer.blocks.nestsIn(groups)
 }
 
-// coarsen joins communities that belong to a lower level than the rest, and reports whether it did.
-func (p *part) coarsen(minSize int) bool {
-	groups := p.blocks.coarsest()
-	if groups == nil || p.blocks.hides(groups, minSize) {
-		return false
+// coarsen joins communities that belong to a lower level than the rest.
+func (p *part) coarsen(minSize int) {
+	if groups := p.blocks.coarsest(); groups != nil && !p.blocks.hides(groups, minSize) {
+		p.relabel(groups)
 	}
-	p.relabel(groups)
-	return true
 }
 
 // relabel gives each community a new number. Those that share one become one.

@@ -47,10 +47,10 @@ func (c *channel) sampled() bool { return c.class > largestExact }
 // Each is how many of them one entry of a row stands for.
 func (c *channel) companions() (others, each float64) {
 	if !c.sampled() {
-		return float64(c.size - 1), 1
+		return c.entries(), 1
 	}
 	others = float64(int(largestExact) << min(3, c.class-largestExact-1))
-	return others, others / (2 * cycles)
+	return others, others / c.entries()
 }
 
 // entries is how many an edge puts in the row of each of its nodes.

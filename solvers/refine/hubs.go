@@ -30,9 +30,7 @@ func (s *searcher) hubsExplain(n *network.Network, f *fit) bool {
 
 // despiteDegrees looks for communities that hold their edges, in place of f, which the degrees may explain.
 func (s *searcher) despiteDegrees(n *network.Network, f *fit) (*fit, error) {
-	holding := s.Search
-	holding.Sign = 1
-	other, err := holding.searcher(s.ctx, s.model).choose(n)
+	other, err := s.holding(s.model).choose(n)
 	switch {
 	case s.strengthsExplain(f) && other.evidence <= max(0, f.evidence/8): // Saturation leaves fainter traces of this sign too.
 		return s.whole(), err

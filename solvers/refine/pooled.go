@@ -18,9 +18,7 @@ func (s *searcher) despiteChannels(n *network.Network, f *fit) (*fit, error) {
 	if s.Sign < 0 || s.stopped() || !f.worthPooling() {
 		return f, nil
 	}
-	holding := s.Search
-	holding.Sign = 1
-	sum := holding.searcher(s.ctx, f.pooled())
+	sum := s.holding(f.pooled())
 	sum.plain = sum.greedy(sum.flatten([]float64{1}), 1)
 	if sum.consider("modularity of the sum", sum.plain); f.evidence > 0 && (sum.best == nil || sum.best.evidence < f.evidence) {
 		return f, nil

@@ -85,6 +85,13 @@ func (s Search) searcher(ctx context.Context, m *model) *searcher {
 	return &searcher{Search: s, model: m, ctx: ctx}
 }
 
+// holding is a fresh search of m for communities that hold their edges.
+func (s *searcher) holding(m *model) *searcher {
+	other := s.Search
+	other.Sign = 1
+	return other.searcher(s.ctx, m)
+}
+
 // budget is the number of entries that the starts which only make sure may read between them.
 const budget = 1 << 20
 

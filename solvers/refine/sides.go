@@ -25,9 +25,7 @@ func (f *fit) cutsEveryEdge() bool {
 // acrossSides looks for communities that hold their edges, where every edge joins different sides, as between
 // people and events. Whoever has such data knows the sides. It gives nil if there are no such communities.
 func (s *searcher) acrossSides(n *network.Network, sides *fit) (*fit, error) {
-	holding := s.Search
-	holding.Sign = 1
-	f, err := holding.searcher(s.ctx, s.model).choose(n)
+	f, err := s.holding(s.model).choose(n)
 	if err != nil || f.k() > 1 && f.sign() > 0 && (s.K == 0 || f.evidence > 0) && f.gainFrom(sides) < max(f.evidence, f.gain/20) {
 		return f, err
 	}
