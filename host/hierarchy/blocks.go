@@ -47,16 +47,16 @@ func blocksOf(n *network.Network, labels network.Labels) *blocks {
 		b.sizes[c] = float64(size)
 		b.pairs[c*k+c] -= float64(size)
 	}
-	var sum, squares float64
+	var sum, length float64 // The weights' squares could overflow or vanish.
 	for i := range n.Layers {
 		layer := &n.Layers[i]
 		b.add(layer, labels)
 		if layer.Weights == nil {
-			sum, squares = sum+float64(layer.Edges()), squares+float64(layer.Edges())
+			sum, length = sum+float64(layer.Edges()), math.Hypot(length, math.Sqrt(float64(layer.Edges())))
 		}
-		sum, squares = sum+floats.Norm(layer.Weights, 1), squares+floats.Dot(layer.Weights, layer.Weights)
+		sum, length = sum+floats.Norm(layer.Weights, 1), math.Hypot(length, floats.Norm(layer.Weights, 2))
 	}
-	b.unit = squares / sum
+	b.unit = length * (length / sum)
 	copy(b.stated, b.weights)
 	return b
 }

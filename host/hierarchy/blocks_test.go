@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/floats/scalar"
 
 	"github.com/coterie/coterie/framework/network"
 )
@@ -49,6 +50,15 @@ func TestBlocksAddUpEveryPair(t *testing.T) {
 	}
 	if whole := b.joined(make(network.Labels, k)); whole.pairs[0] != 24*23 || !floats.EqualApprox(whole.weights, []float64{floats.Sum(want)}, 1e-12) {
 		t.Errorf("as one block: weight %v on %v pairs", whole.weights, whole.pairs)
+	}
+}
+
+func TestBlocksHaveTheUnitOfAnyWeights(t *testing.T) {
+	for _, scale := range []float64{1e-200, 1, 1e200} {
+		n := network.Graph(3, []int32{0, 1, 1, 2}, []float64{scale, 3 * scale})
+		if unit := blocksOf(n, network.Labels{0, 1, 2}).unit; !scalar.EqualWithinRel(unit, 2.5*scale, 1e-12) {
+			t.Errorf("weights of %v and three times that have the unit %v", scale, unit)
+		}
 	}
 }
 
