@@ -82,26 +82,45 @@ func (m *model) hasOutlier(ctx context.Context, bonds []float64, seed uint64) bo
 // temperature is the factor on the bonds at which noise neither grows nor fades
 // along non-backtracking walks.
 func (m *model) temperature(bonds []float64) float64 {
-	var steps, turns float64
-	for node := range int32(m.nodes()) {
-		var sum, squares float64
+	// A step has a variance of a t², or b t⁴ through a centre. Steps sums a and b, and turns their products at a node.
+	var steps [2]float64
+	var turns [3]float64
+	for node := range int32(m.firstCentre) {
+		var sums, squares [2]float64
 		for at, r := range m.spans(node) {
 			c := &m.channels[r.channel]
 			others, each := c.companions()
 			for e, alike := at, m.alike(r); e < at+int64(r.length); e += alike {
 				x := bonds[r.channel] * m.weight(e) / each
-				variance := float64(alike) * each * x * x * c.thin
-				sum, squares = sum+variance, squares+variance*others*x*x*c.thin
+				if variance := float64(alike) * each * x * x * c.thin; c.class == star {
+					onward := x * x * c.thin * float64(len(m.neighbours(m.others[e]))-1)
+					sums[1], squares[1] = sums[1]+variance*onward, squares[1]+variance*onward*onward*x*x*c.thin
+				} else {
+					sums[0], squares[0] = sums[0]+variance, squares[0]+variance*others*x*x*c.thin
+				}
 			}
 		}
-		steps, turns = steps+sum, turns+sum*sum-squares
+		steps[0], steps[1] = steps[0]+sums[0], steps[1]+sums[1]
+		turns[0], turns[1], turns[2] = turns[0]+sums[0]*sums[0]-squares[0], turns[1]+2*sums[0]*sums[1], turns[2]+sums[1]*sums[1]-squares[1]
 	}
-	return math.Sqrt(steps / max(turns, 1e-9*steps*steps/float64(m.active)))
+	// growth is that of the noise in a step. It goes as a power of t² from 1 to 3, so dividing by its root converges.
+	growth := func(t2 float64) float64 {
+		all := t2 * (steps[0] + t2*steps[1])
+		return max(t2*t2*(turns[0]+t2*(turns[1]+t2*turns[2]))/all, 1e-9*all/float64(m.active))
+	}
+	if steps[1] == 0 {
+		return math.Sqrt(1 / growth(1))
+	}
+	t2 := 1.0
+	for range 40 {
+		t2 /= math.Sqrt(growth(t2))
+	}
+	return math.Sqrt(t2)
 }
 
 // alike is how many entries in a row of a run are sure to have one weight.
 func (m *model) alike(r *run) int64 {
-	if m.weights == nil {
+	if m.weights == nil && m.channels[r.channel].class != star {
 		return int64(r.length)
 	}
 	return int64(m.channels[r.channel].size - 1)
@@ -167,7 +186,9 @@ func newCentred(m *model, op linalg.Operator, sums []float64) *centred {
 	totals, squares := make([]float64, len(m.channels)), make([]float64, len(m.channels))
 	for i, r := range m.runs {
 		totals[r.channel] += sums[i]
-		squares[r.channel] += sums[i] * sums[i]
+		if m.channels[r.channel].class != star {
+			squares[r.channel] += sums[i] * sums[i]
+		}
 	}
 	for c, total := range totals {
 		if total != 0 {
@@ -204,9 +225,10 @@ func (c *centred) centre[T linalg.Float](dst, src []T, lanes int) {
 			row := dst[node*lanes:][:lanes]
 			for i := m.firstRun[node]; i < m.firstRun[node+1]; i++ {
 				channel := int(m.runs[i].channel)
-				dot, factor := dots[channel*lanes:][:lanes], c.sums[i]*c.inverses[channel]
+				facing := m.channels[channel].facing
+				dot, factor, own := dots[(channel+facing)*lanes:][:lanes], c.sums[i]*c.inverses[channel], c.sums[i]*float64(1-facing*facing)
 				for j, x := range src[node*lanes:][:lanes] {
-					row[j] -= T(factor * (dot[j] - c.sums[i]*float64(x)))
+					row[j] -= T(factor * (dot[j] - own*float64(x)))
 				}
 			}
 		}

@@ -19,14 +19,18 @@ const (
 	cycles = 5
 	// everyLayer is the layer of a channel that sums all others, in units of their evidence.
 	everyLayer = -1
+	// star is the class of the pairs of a centre and a member.
+	star = 1
 )
 
 // A channel is the edges of one layer, size class and sign of weight.
 type channel struct {
 	layer    int
 	negative bool
-	// class is the size of the edges, or above largestExact one number for each octave.
+	// class is the size of the edges, or above largestExact one number for each octave, or star.
 	class int
+	// Stars make two channels, of the members' rows and then of the centres'. Facing leads from each to the other, and is otherwise 0.
+	facing int
 	// size is the number of nodes in each edge as stored, and slot the place of
 	// its first rate. There is one for each majority, from size/2 + 1 to size.
 	size, slot int
@@ -80,10 +84,12 @@ type source struct {
 	// edges is nil for all of the layer's.
 	edges  []int
 	temper network.Temper
+	// Only the nodes from first up to end have entries.
+	first, end int32
 }
 
 // sourcesOf sorts the edges into channels.
-func sourcesOf(n *network.Network) []source {
+func sourcesOf(n *network.Network, firstCentre int) []source {
 	var sources []source
 	for i := range n.Layers {
 		layer := &n.Layers[i]
@@ -91,13 +97,19 @@ func sourcesOf(n *network.Network) []source {
 			continue
 		}
 		temper := layer.Temper(n.Nodes, network.EvenAsCounts)
+		if layer.Size == 2 && int(layer.Members[1]) >= firstCentre {
+			sources = append(sources,
+				source{channel{layer: i, class: star, size: 2, facing: 1}, layer, nil, temper, 0, int32(firstCentre)},
+				source{channel{layer: i, class: star, size: 2, facing: -1}, layer, nil, temper, int32(firstCentre), int32(n.Nodes)})
+			continue
+		}
 		groups := groupEdges(layer)
 		for _, key := range slices.Sorted(maps.Keys(groups)) {
 			c := channel{layer: i, class: key / 2, negative: key%2 == 1, size: key / 2}
 			if c.sampled() {
 				c.size = 2
 			}
-			sources = append(sources, source{c, layer, groups[key], temper})
+			sources = append(sources, source{c, layer, groups[key], temper, 0, int32(n.Nodes)})
 		}
 	}
 	return sources

@@ -25,7 +25,7 @@ func (s *searcher) despiteCliques(_ *network.Network, f *fit) (*fit, error) {
 		return f, nil
 	}
 	n := network.Hypergraph(s.nodes(), cliques, nil).Canonical()
-	again := s.searcher(s.ctx, newModel(n))
+	again := s.searcher(s.ctx, newModel(n, n.Nodes))
 	if again.fit(f.labels, separate).evidence > 0 {
 		return f, nil
 	}

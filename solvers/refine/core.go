@@ -16,7 +16,7 @@ func (s *searcher) withinCore(n *network.Network, f *fit) (*fit, error) {
 	parts, members := n.Split(core)
 	free := s.Search
 	free.K = 0
-	inner, err := free.searcher(s.ctx, newModel(parts[0])).choose(parts[0])
+	inner, err := free.searcher(s.ctx, s.part(parts[0], members[0])).choose(parts[0])
 	inCore := make([]int, f.k())
 	for _, node := range members[0] {
 		inCore[f.labels[node]]++

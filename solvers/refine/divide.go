@@ -61,7 +61,7 @@ func (s *searcher) divide(n *network.Network, f *fit, depth int) *fit {
 	parallel.Each(len(parts), func(_, r int) {
 		if observed, expected := m.counts(m.inner[r], m.volumes[r]); parts[r].Edges() > 0 && observed > 0 {
 			leak := max(leastLeak, m.outside*expected/observed)
-			inner[r] = s.within(parts[r], attraction, logMean(1, leak), parallel.Derive(seed, "part", r))
+			inner[r] = s.within(s.part(parts[r], members[r]), attraction, logMean(1, leak), parallel.Derive(seed, "part", r))
 		}
 	})
 	copy(labels, f.labels)
@@ -101,8 +101,7 @@ func (f *fit) attraction() map[int]float64 {
 
 // within divides a community's own network, or gives nil. Edges between the parts
 // must be rarer than the share loosest of what chance would give.
-func (s *searcher) within(part *network.Network, attraction map[int]float64, loosest float64, seed uint64) *fit {
-	m := newModel(part)
+func (s *searcher) within(m *model, attraction map[int]float64, loosest float64, seed uint64) *fit {
 	if s.isSum() {
 		m = m.pooled()
 	}

@@ -2,6 +2,7 @@ package refine
 
 import (
 	"math"
+	"slices"
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
@@ -34,6 +35,8 @@ type fit struct {
 	// starts compete. Without evidence both take all sizes to be equally likely: else
 	// the best that could be done would be one community and some single nodes.
 	objective, merit float64
+	// centres counts those of stars in each channel, and faith is how far each channel's rates are believed, up to 1.
+	centres, faith []float64
 	// coarse is the graph of the communities, once a merger has asked for it.
 	coarse *graph
 }
@@ -43,7 +46,9 @@ func (f *fit) k() int { return len(f.sizes) }
 // fit takes labels that cover every node with an edge, and does not keep them.
 func (m *model) fit(labels network.Labels, family family) *fit {
 	f := &fit{model: m}
-	f.labels, f.sizes = m.compact(labels)
+	if f.labels, f.sizes = m.compact(labels); m.hasStars() {
+		f.placeCentres()
+	}
 	f.tally = m.count(f.labels, f.k())
 	return f.under(family)
 }
@@ -51,13 +56,19 @@ func (m *model) fit(labels network.Labels, family family) *fit {
 // under fits the same labels with a family of rates.
 func (f *fit) under(family family) *fit {
 	m := f.model
-	f = &fit{model: m, family: family, labels: f.labels, sizes: f.sizes, tally: f.tally, coarse: f.coarse}
-	f.rates, f.outside = make([]float64, f.k()*m.slots), make([]float64, len(m.channels))
+	f = &fit{model: m, family: family, labels: f.labels, sizes: f.sizes, tally: f.tally, centres: f.centres, coarse: f.coarse}
+	f.rates, f.outside, f.faith = make([]float64, f.k()*m.slots), make([]float64, len(m.channels)), slices.Repeat([]float64{1}, len(m.channels))
 	for c := range m.channels {
 		gain, precision := f.fitChannel(c)
-		f.objective += gain
-		gain *= f.trust(c)
-		f.gain += gain
+		if m.channels[c].class == star {
+			cost := f.costOfCentres(c)
+			gain, f.faith[c] = credit(gain*f.trust(c), cost)
+			f.objective, f.gain = f.objective+gain, f.gain+gain+f.faith[c]*cost
+		} else {
+			f.objective += gain
+			gain *= f.trust(c)
+			f.gain += gain
+		}
 		// A channel is as likely as not to have nothing to do with the communities.
 		if saved := gain - precision; len(m.channels) == 1 {
 			f.evidence += saved
@@ -102,13 +113,13 @@ func (f *fit) trust(index int) float64 {
 	return max(trust, c.unit*f.agreeing[index]/max(squares, c.unit*f.agreeing[index]))
 }
 
-// compact closes the gaps in the numbers of labels, and unassigns the nodes with no edge.
+// compact closes the gaps in the numbers of labels, and unassigns the centres and the nodes with no edge.
 func (m *model) compact(labels network.Labels) (network.Labels, []int) {
-	compacted := network.Labels(parallel.Make[int32](len(labels)))
-	parallel.For(len(labels), 16*nodeGrain, func(lo, hi int) {
+	compacted := network.Labels(parallel.Make[int32](m.nodes()))
+	parallel.For(m.nodes(), 16*nodeGrain, func(lo, hi int) {
 		for node := lo; node < hi; node++ {
-			if compacted[node] = labels[node]; m.offsets[node] == m.offsets[node+1] {
-				compacted[node] = network.Unassigned
+			if compacted[node] = network.Unassigned; node < m.firstCentre && m.offsets[node] < m.offsets[node+1] {
+				compacted[node] = labels[node]
 			}
 		}
 	})
@@ -207,7 +218,9 @@ func (f *fit) worth(r, index int) float64 {
 // chance is the probability that an edge of the channel has so many nodes in community r.
 func (f *fit) chance(r, index, inside int) float64 {
 	c, cell := &f.channels[index], r*len(f.channels)+index
-	if share := f.shares[cell]; c.size == 2 {
+	if share := f.shares[cell]; c.class == star {
+		return share * f.shares[cell+c.facing]
+	} else if c.size == 2 {
 		return max(0, share*share-f.grains[cell]) / (1 - c.grain)
 	}
 	if f.sizes[r] < inside || f.active-f.sizes[r] < c.size-inside {

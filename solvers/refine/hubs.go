@@ -19,8 +19,8 @@ func (s *searcher) hubsExplain(n *network.Network, f *fit) bool {
 	if !slices.Contains(rest, network.Unassigned) || slices.Max(rest) < 0 {
 		return false
 	}
-	parts, _ := n.Split(rest)
-	without := Search{Sign: -1, Seed: s.seed(), Deadline: s.Deadline}.searcher(s.ctx, newModel(parts[0]).without(findComponents(parts[0], 0).minor))
+	parts, members := n.Split(rest)
+	without := Search{Sign: -1, Seed: s.seed(), Deadline: s.Deadline}.searcher(s.ctx, s.part(parts[0], members[0]).without(findComponents(parts[0], 0).minor))
 	if without.active < 2 {
 		return true
 	}
@@ -59,7 +59,7 @@ func (s *searcher) strengthsExplain(f *fit) bool {
 // withoutHubs labels the hubs as unassigned, and the other nodes 0.
 func (s *searcher) withoutHubs() network.Labels {
 	rest := make(network.Labels, s.nodes())
-	for node := range rest {
+	for node := range s.firstCentre {
 		for _, r := range s.runsOf(int32(node)) {
 			c := &s.channels[r.channel]
 			edges := c.volume * c.thin / c.unit

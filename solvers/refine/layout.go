@@ -2,35 +2,10 @@ package refine
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
-
-// A Layout keeps one network as it is laid out for moving nodes, which takes as long
-// as several sweeps. The zero Layout is empty. It is safe for concurrent use.
-type Layout struct {
-	once  sync.Once
-	whole *model
-	// plain is the network without faces, and with its tables lifted.
-	plain *network.Network
-}
-
-// of gives the model of n, and the network that it was laid out from.
-func (l *Layout) of(n *network.Network) (*model, *network.Network) {
-	if l == nil {
-		l = new(Layout)
-	}
-	l.once.Do(func() {
-		n = n.WithoutFaces()
-		l.plain = n.Lifted()
-		if l.whole = newModel(l.plain); l.plain != n {
-			l.whole.unlifted = n
-		}
-	})
-	return l.whole, l.plain
-}
 
 // A cursor is how far a node's row has been counted, or written.
 type cursor struct {
@@ -39,13 +14,13 @@ type cursor struct {
 	runs, channel int32
 }
 
-// newModel lays out a canonical network.
-func newModel(n *network.Network) *model {
+// newModel lays out a canonical network. Its nodes from firstCentre on are the centres of stars.
+func newModel(n *network.Network, firstCentre int) *model {
 	if n.Directed() {
 		n = n.Undirected()
 	}
-	sources := sourcesOf(n)
-	m := &model{offsets: parallel.Make[int64](n.Nodes + 1), firstRun: parallel.Make[int64](n.Nodes + 1)}
+	sources := sourcesOf(n, firstCentre)
+	m := &model{firstCentre: firstCentre, offsets: parallel.Make[int64](n.Nodes + 1), firstRun: parallel.Make[int64](n.Nodes + 1)}
 	weighted, weights := false, make([][]float32, len(sources))
 	for c, s := range sources {
 		m.channels, weights[c] = append(m.channels, s.channel), s.weights()
@@ -74,6 +49,12 @@ func newModel(n *network.Network) *model {
 	return m
 }
 
+// part lays out the network among some of the nodes, which rise.
+func (m *model) part(n *network.Network, nodes []int32) *model {
+	firstCentre, _ := slices.BinarySearch(nodes, int32(m.firstCentre))
+	return newModel(n, firstCentre)
+}
+
 func (m *model) allocate(weighted bool) {
 	m.others, m.runs = parallel.Make[int32](int(m.offsets[m.nodes()])), parallel.Make[run](int(m.firstRun[m.nodes()]))
 	if weighted {
@@ -95,7 +76,7 @@ func placesBetween(places, members []int32, lo, hi int32) []int32 {
 func (s *source) countInto(cursors []cursor, channel, lo, hi int32) {
 	var mine []int32
 	for members := range s.stored(nil) {
-		mine = placesBetween(mine, members, lo, hi)
+		mine = placesBetween(mine, members, max(lo, s.first), min(hi, s.end))
 		for _, i := range mine {
 			at := &cursors[members[i]]
 			*at = cursor{at.entries + int64(s.size-1), at.runs + int32(uint32(at.channel-channel-1)>>31), channel + 1}
@@ -110,7 +91,7 @@ func (m *model) write(s *source, weights []float32, cursors []cursor, channel, l
 	var mine []int32
 	var places []int64
 	for members, batch := range s.stored(weights) {
-		mine, places = placesBetween(mine, members, lo, hi), places[:0]
+		mine, places = placesBetween(mine, members, max(lo, s.first), min(hi, s.end)), places[:0]
 		for _, i := range mine {
 			node := members[i]
 			at := &cursors[node]

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coterie/coterie/framework/network"
 )
 
@@ -34,6 +36,13 @@ func (f *fit) merger() *merger {
 		f.coarse = f.flatten(bonds).contract(f.labels, f.k())
 	}
 	m := &merger{graph: f.coarse, family: f.family, sizes: f.sizes, nodes: f.active}
+	if f.hasStars() { // Centres are cheaper to state in fewer communities too.
+		m.sizes, m.nodes = slices.Clone(f.sizes), 0
+		for r := range m.sizes {
+			m.sizes[r] += int(floats.Dot(f.faith, f.centres[r*len(f.channels):][:len(f.channels)]))
+			m.nodes += m.sizes[r]
+		}
+	}
 	m.unit = 2 * m.volume / float64(len(f.others))
 	for range 2 {
 		if m.fit(); m.gain > 0 && f.gain > 0 {

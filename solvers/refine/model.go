@@ -45,8 +45,10 @@ func (r *rows) weight(entry int64) float64 {
 type model struct {
 	rows
 	channels []channel
-	// slots counts the rates of all channels, and active the nodes with an edge.
+	// slots counts the rates of all channels, and active the nodes with an edge, other than centres.
 	slots, active int
+	// firstCentre is the number of nodes before the centres of stars.
+	firstCentre int
 	// uneven says that the edges came with weights.
 	uneven bool
 	// unlifted is the network before its tables were lifted, or nil if it has none.
@@ -121,7 +123,9 @@ const (
 // sumDegrees sets the degrees of some nodes' runs. It adds to each channel's sums, and then to the count of nodes with an edge.
 func (m *model) sumDegrees(lo, hi int, sums []float64) {
 	for node := int32(lo); node < int32(hi); node++ {
-		sums[len(sums)-1] += float64(min(1, len(m.runsOf(node))))
+		if int(node) < m.firstCentre {
+			sums[len(sums)-1] += float64(min(1, len(m.runsOf(node))))
+		}
 		for at, r := range m.spans(node) {
 			sum, square := m.weighRun(at, r)
 			others := float64(m.channels[r.channel].size - 1)
@@ -154,6 +158,12 @@ func (m *model) measure() {
 			c.thin = min(1, c.thin+2*max(0, 1-4*c.thin)/sums[sumOfOnes])
 		}
 		c.heft = sums[sumOfSquaredWeights] / c.volume
+		if c.facing < 0 {
+			// A node is in an edge once at most, which thins the variance by the mean chance that it is.
+			members := &m.channels[i-1]
+			c.thin = min(1, max(leastThin, 1-m.starSize(i)*(members.grain-c.heft/c.volume)))
+			members.thin, members.unit = c.thin, c.thin*c.heft
+		}
 		if c.unit = c.thin * c.heft; c.sampled() {
 			c.unit *= cycles
 		} else if c.layer == everyLayer {
@@ -161,7 +171,7 @@ func (m *model) measure() {
 		}
 	}
 	overlap := m.overlap()
-	for i := range m.channels {
+	for i := 0; i < len(m.channels) && m.channels[i].class != star; i++ {
 		m.channels[i].thin *= overlap
 		m.channels[i].unit *= overlap
 	}

@@ -41,7 +41,7 @@ func newLikelyMoves(f *fit, keepK bool) *likelyMoves {
 		for i := range f.channels {
 			c, cell := &f.channels[i], r*len(f.channels)+i
 			for slot := r*f.slots + c.slot; slot < r*f.slots+c.slot+c.slots(); slot++ {
-				m.bonuses[slot] = math.Log(f.rates[slot]/f.outside[i]) / c.unit
+				m.bonuses[slot] = f.faith[i] * math.Log(f.rates[slot]/f.outside[i]) / c.unit
 			}
 			m.tolls[cell] = m.toll(r, i, f.shares[cell])
 		}
@@ -77,6 +77,9 @@ func identity(n int) []int32 {
 func (m *likelyMoves) toll(r, index int, share float64) (toll float64) {
 	c := &m.channels[index]
 	rates, below := m.rates[r*m.slots+c.slot:][:c.slots()], m.outside[index]
+	if c.class == star {
+		return m.faith[index] * (rates[0] - below) * m.shares[r*len(m.channels)+index+c.facing] / c.unit
+	}
 	if c.size == 2 {
 		return (rates[0] - below) * share / ((1 - c.grain) * c.unit)
 	}

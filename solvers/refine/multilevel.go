@@ -21,7 +21,7 @@ const (
 // (Blondel, Guillaume, Lambiotte and Lefebvre, 2008), and then moves the nodes of
 // each level again on the way back (Rotta and Noack, 2011).
 func (g *graph) multilevel(ctx context.Context, resolution float64, seed uint64) network.Labels {
-	sweeper := newSweeper(&g.rows, seed)
+	sweeper := newSweeper(&g.rows, g.nodes(), seed)
 	labels := network.Labels(identity(g.nodes()))
 	if len(sweeper.order) >= fewestCells*cellSize && !g.contracted && g.treelike() {
 		labels = g.cells(sweeper.order)
@@ -48,21 +48,27 @@ func (g *graph) treelike() bool {
 	marks, closed := make([]int32, g.nodes()), 0
 	for i := int32(0); i < sample && len(g.others) > 0; i++ {
 		node := g.others[int(i)*len(g.others)/sample]
+		if g.source != nil {
+			node = g.source.member(node, i)
+		}
 		around := g.neighbours(node)
 		for _, other := range around[:min(len(around), 256)] {
 			marks[other] = i + 1
 		}
 		place, triangles := int(i)%len(around), 0
-		beyond := g.neighbours(around[place])
+		next := around[place]
+		if g.source != nil {
+			if triangles = 2 - g.source.sizeAt(node, place); int(next) >= g.source.firstCentre {
+				next, triangles = g.source.member(next, i+1), -1
+			}
+		}
+		beyond := g.neighbours(next)
 		for _, other := range beyond[:min(len(beyond), 256)] {
 			if marks[other] == i+1 {
 				triangles++
 			}
 		}
-		if g.source != nil {
-			triangles -= g.source.sizeAt(node, place) - 2
-		}
-		if triangles > 0 {
+		if triangles > 0 && next != node {
 			closed++
 		}
 	}

@@ -12,7 +12,7 @@ const (
 // overlap is how many times over the channels say the same thing, from 1: the variance of their sum at a pair of nodes, over what it would
 // be if they were independent. Snapshots, subjects of a cohort and the faces of hyperedges repeat each other's chance edges.
 func (m *model) overlap() float64 {
-	if len(m.channels) < 2 {
+	if len(m.channels) < 2 || m.channels[1].class == star {
 		return 1
 	}
 	// An entry counts for its weight times worth, as it does in the likelihood.
@@ -21,18 +21,23 @@ func (m *model) overlap() float64 {
 	for i, c := range m.channels {
 		worth[i] = 1 / (c.heft * float64(c.size-1))
 	}
-	for node := range int32(m.nodes()) {
+	for node := range int32(m.firstCentre) {
 		for _, r := range m.runsOf(node) {
-			strengths[node] += r.degree / m.channels[r.channel].heft
+			if c := &m.channels[r.channel]; c.class != star {
+				strengths[node] += r.degree / c.heft
+			}
 		}
 		total, squares = total+strengths[node], squares+strengths[node]*strengths[node]
 	}
 	var across, own float64
 	earlier := parallel.Make[float64](m.nodes())
-	for node := int32(0); int(node) < m.nodes(); node += int32(1 + len(m.others)/overlapEntries) {
+	for node := int32(0); int(node) < m.firstCentre; node += int32(1 + len(m.others)/overlapEntries) {
 		across -= strengths[node] * strengths[node] * squares / (total * total)
 		for at, r := range m.spans(node) {
 			c, others := &m.channels[r.channel], m.others[at:][:r.length]
+			if c.class == star {
+				break
+			}
 			across += r.degree * r.degree / (c.heft * c.heft) * c.grain
 			for e, other := range others {
 				entry := worth[r.channel] * m.weight(at+int64(e))

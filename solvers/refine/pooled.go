@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
@@ -46,18 +48,20 @@ func (f *fit) outdoes(apart *fit) bool {
 	return f.sign() > 0 && f.evidence > pooledLead*max(0, apart.evidence)
 }
 
-// worthPooling reports whether nodes differ in the channels that they use. A large network with clear communities is spared.
-func (f *fit) worthPooling() bool {
+func (f *fit) worthPooling() bool { return !f.hasStars() && f.unevenlyUsed() }
+
+// unevenlyUsed reports whether nodes differ in the channels that they use. A large network with clear communities is spared.
+func (f *fit) unevenlyUsed() bool {
 	if len(f.channels) < 2 || f.clear() && len(f.others) > 4*budget || slices.ContainsFunc(f.channels, func(c channel) bool { return c.negative }) {
 		return false
 	}
 	// This is Pearson's statistic for the table of edges by node and channel.
 	edges := func(r run) float64 { return float64(r.length) / f.channels[r.channel].entries() }
 	totals, all := make([]float64, len(f.channels)), 0.0
-	for _, r := range f.runs {
+	for _, r := range f.runs[:f.firstRun[f.firstCentre]] {
 		totals[r.channel], all = totals[r.channel]+edges(r), all+edges(r)
 	}
-	statistic := parallel.Sum(f.nodes(), 4*nodeGrain, func(lo, hi int) (sum float64) {
+	statistic := parallel.Sum(f.firstCentre, 4*nodeGrain, func(lo, hi int) (sum float64) {
 		for node := int32(lo); node < int32(hi); node++ {
 			var own, squares float64
 			for _, r := range f.runsOf(node) {
@@ -67,8 +71,8 @@ func (f *fit) worthPooling() bool {
 		}
 		return sum
 	})
-	freedom := float64(f.active-1) * float64(len(f.channels)-1)
-	return statistic > 1.2*freedom+3*math.Sqrt(2*freedom)
+	freedom := float64(f.active-1) * float64(floats.Count(func(total float64) bool { return total > 0 }, totals)-1)
+	return freedom > 0 && statistic > 1.2*freedom+3*math.Sqrt(2*freedom)
 }
 
 // isSum reports whether the model came from pooled.
@@ -76,7 +80,7 @@ func (m *model) isSum() bool { return m.channels[0].layer == everyLayer }
 
 // pooled is the model with one channel of pairs, in which an edge counts for as much as a tree through its nodes.
 func (m *model) pooled() *model {
-	sum := &model{offsets: m.offsets, others: m.others, weights: parallel.Make[float32](len(m.others)), firstRun: parallel.Make[int64](m.nodes() + 1)}
+	sum := &model{firstCentre: m.nodes(), offsets: m.offsets, others: m.others, weights: parallel.Make[float32](len(m.others)), firstRun: parallel.Make[int64](m.nodes() + 1)}
 	sum.channels, sum.runs = []channel{{layer: everyLayer, class: 2, size: 2}}, make([]run, 0, m.active)
 	for node := range int32(m.nodes()) {
 		if length := len(m.neighbours(node)); length > 0 {

@@ -43,34 +43,43 @@ type Refiner struct {
 // Refine improves labels of a canonical network. Unassigned nodes first take the
 // label of the nearest node that has one, and stay unassigned if there is none.
 func (r Refiner) Refine(ctx context.Context, n *network.Network, labels network.Labels) (*Result, error) {
-	f, err := fitGiven(n, labels, r.Layout)
-	if err != nil {
+	if err := suits(labels, n); err != nil {
 		return nil, err
 	}
-	return r.polish(ctx, f, true, 0).result(n), ctx.Err()
+	layout := r.Layout.of(n)
+	f := layout.starred().fitGiven(labels)
+	if f.k() > 1 && f.mayNeedPairs() {
+		if other := layout.paired().fitGiven(labels); other.outdoesStars(f) {
+			f = other
+		}
+	}
+	return layout.result(r.polish(ctx, f, true, 0)), ctx.Err()
+}
+
+func suits(labels network.Labels, n *network.Network) error {
+	if err := labels.Validate(n.Nodes); err != nil {
+		return network.Refuse("the starting labels do not suit the network: %w", err)
+	}
+	return nil
 }
 
 // fitGiven fits labels from outside, which may be partial.
-func fitGiven(n *network.Network, labels network.Labels, layout *Layout) (*fit, error) {
-	if err := labels.Validate(n.Nodes); err != nil {
-		return nil, network.Refuse("the starting labels do not suit the network: %w", err)
+func (v view) fitGiven(labels network.Labels) *fit {
+	labels = v.spread(slices.Concat(labels, slices.Repeat(network.Labels{network.Unassigned}, v.nodes()-len(labels))))
+	left := make([]bool, v.firstCentre)
+	for node, label := range labels[:v.firstCentre] {
+		left[node] = label == network.Unassigned && len(v.runsOf(int32(node))) > 0
 	}
-	m, _ := layout.of(n)
-	labels = m.spread(labels)
-	left := make([]bool, n.Nodes)
-	for node, label := range labels {
-		left[node] = label == network.Unassigned && len(m.runsOf(int32(node))) > 0
-	}
-	best := m.without(left).fitSoftest(labels)
-	if heavy := best.onHeavyEdges(n); heavy != nil {
-		return heavy, nil
+	best := v.without(left).fitSoftest(labels)
+	if heavy := best.onHeavyEdges(v.network); heavy != nil {
+		return heavy
 	}
 	if best.k() > 1 && best.worthPooling() {
 		if f := best.pooled().fit(labels, separate); f.outdoes(best) {
-			return f, nil
+			return f
 		}
 	}
-	return best, nil
+	return best
 }
 
 // fitSoftest softens the weights for as long as that raises the gain.
@@ -129,7 +138,7 @@ func (r Refiner) late() bool { return !r.Deadline.IsZero() && time.Now().After(r
 // polish sweeps until a sweep gains no more than so many nats for each node. Unless
 // that is 0, the sweeps after the first look only near the moves of the one before.
 func (r Refiner) polish(ctx context.Context, f *fit, keepK bool, tolerance float64) *fit {
-	sweeper := newSweeper(&f.rows, r.Seed)
+	sweeper := newSweeper(&f.rows, f.firstCentre, r.Seed)
 	for sweep, settled := 0, false; ; sweep++ {
 		if r.Observe != nil {
 			r.Observe(sweep, f.objective)
@@ -145,17 +154,10 @@ func (r Refiner) polish(ctx context.Context, f *fit, keepK bool, tolerance float
 		if next.objective <= f.objective {
 			return f
 		}
+		sweeper.stirMembers(f, next)
 		f, settled = next, next.objective-f.objective <= max(tolerance, leastGain)*float64(f.active)
 	}
 }
 
 // leastGain, in nats for each node, is a sweep's gain that is not worth another.
 const leastGain = 1e-4
-
-func (f *fit) result(n *network.Network) *Result {
-	result := &Result{Labels: f.labels, K: f.k(), Evidence: f.evidence}
-	if f.k() > 1 {
-		result.Sign, result.Weights = f.sign(), f.channelWeights(n)
-	}
-	return result
-}

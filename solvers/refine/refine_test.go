@@ -32,7 +32,7 @@ func TestChancesAgreeWithCountingSubsets(t *testing.T) {
 			}
 			edges = append(edges, edge)
 		}
-		f := newModel(network.Hypergraph(len(labels), edges, nil).Canonical()).fit(labels, separate)
+		f := modelOf(network.Hypergraph(len(labels), edges, nil).Canonical()).fit(labels, separate)
 		for r := range 3 {
 			for inside := size/2 + 1; inside <= size; inside++ {
 				want, observed := counts[[2]int{r, inside}], f.observed[r*f.slots+inside-size/2-1]
@@ -54,7 +54,7 @@ func TestNoSingleMoveImprovesARefinedGraph(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		f := newModel(s.Network).fit(result.Labels, separate)
+		f := modelOf(s.Network).fit(result.Labels, separate)
 		c := f.channels[0]
 		if f.evidence <= 0 {
 			t.Fatalf("evidence %v", f.evidence)

@@ -14,12 +14,12 @@ func (m *model) only(bonds []float64) *model {
 	return m.restricted(func(_ int, r *run) bool { return bonds[r.channel] != 0 })
 }
 
-// without is the model of the network less some whole components. Left marks their nodes, and may be nil.
+// without is the model of the network less some whole components. Left marks their nodes but for centres, and may be nil.
 func (m *model) without(left []bool) *model {
 	if !slices.Contains(left, true) {
 		return m
 	}
-	part := m.restricted(func(node int, _ *run) bool { return !left[node] })
+	part := m.restricted(func(node int, _ *run) bool { return !left[m.member(int32(node), 0)] })
 	numbers := make([]int32, len(m.channels))
 	for _, r := range part.runs {
 		numbers[r.channel] = 1
@@ -39,7 +39,7 @@ func (m *model) without(left []bool) *model {
 
 // restricted is a copy of the model with only some of its runs.
 func (m *model) restricted(keeps func(node int, r *run) bool) *model {
-	part := &model{channels: m.channels, slots: m.slots, uneven: m.uneven, firstRun: parallel.Make[int64](m.nodes() + 1)}
+	part := &model{channels: m.channels, slots: m.slots, uneven: m.uneven, firstCentre: m.firstCentre, firstRun: parallel.Make[int64](m.nodes() + 1)}
 	part.offsets = parallel.Make[int64](m.nodes() + 1)
 	part.active = int(parallel.Sum(m.nodes(), 4*nodeGrain, func(lo, hi int) (active float64) {
 		for node := lo; node < hi; node++ {
@@ -49,7 +49,9 @@ func (m *model) restricted(keeps func(node int, r *run) bool) *model {
 					part.firstRun[node+1]++
 				}
 			}
-			active += float64(min(1, part.firstRun[node+1]))
+			if node < m.firstCentre {
+				active += float64(min(1, part.firstRun[node+1]))
+			}
 		}
 		return active
 	}))

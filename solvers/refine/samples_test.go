@@ -272,3 +272,5 @@ func search(t testing.TB, s Search, n *network.Network) *Result {
 	}
 	return result
 }
+
+func modelOf(n *network.Network) *model { return new(Layout).of(n).starred().model }

@@ -32,9 +32,30 @@ type Search struct {
 // community they belong to are unassigned or, if K is 0 and they have a cycle,
 // communities of their own.
 func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, error) {
-	m, n := s.Layout.of(n)
-	parts := findComponents(n, s.K)
-	m = m.without(parts.minor)
+	layout := s.Layout.of(n)
+	parts, first := findComponents(layout.plain, s.K), layout.starred
+	if s.Sign < 0 {
+		first = layout.paired
+	}
+	v := first()
+	f, err := s.search(ctx, v.without(parts.minor), v.network)
+	if err == nil && !s.late() && f.mayNeedPairs() {
+		f, err = s.searcher(ctx, layout.paired().without(parts.minor)).despiteStars(layout.plain, f)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result := layout.result(f)
+	if s.K == 0 && s.Sign >= 0 {
+		parts.separate(result)
+	}
+	return result, ctx.Err()
+}
+
+func (s Search) late() bool { return Refiner{Deadline: s.Deadline}.late() }
+
+// search gives the best fit of m, which is a model of n.
+func (s Search) search(ctx context.Context, m *model, n *network.Network) (*fit, error) {
 	f, err := s.searcher(ctx, m).choose(n)
 	for softer := range m.softer() {
 		if err == nil {
@@ -45,21 +66,14 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 	for _, revise := range []func(*searcher, *network.Network, *fit) (*fit, error){
 		(*searcher).amongHeavy, (*searcher).finerIfFaint, (*searcher).despiteCliques, (*searcher).divideLast, (*searcher).withinCore, (*searcher).despiteChannels,
 	} {
-		if err == nil && !(Refiner{Deadline: s.Deadline}).late() {
+		if err == nil && !s.late() {
 			f, err = revise(s.searcher(ctx, f.model), n, f)
 		}
 	}
 	if err == nil && s.K == 0 && n.Tabular() {
-		f, err = s.searcher(ctx, m).review(n, f)
+		return s.searcher(ctx, m).review(n, f)
 	}
-	if err != nil {
-		return nil, err
-	}
-	result := f.result(n)
-	if s.K == 0 && s.Sign >= 0 {
-		parts.separate(result)
-	}
-	return result, ctx.Err()
+	return f, err
 }
 
 // A searcher is the state of a search.
@@ -104,7 +118,7 @@ func (s *searcher) seed() uint64 {
 }
 
 func (s *searcher) stopped() bool {
-	return s.err != nil || s.ctx.Err() != nil || s.best != nil && Refiner{Deadline: s.Deadline}.late()
+	return s.err != nil || s.ctx.Err() != nil || s.best != nil && s.late()
 }
 
 // found reports whether the best start saves description length.

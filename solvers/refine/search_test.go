@@ -280,7 +280,7 @@ func TestAHypercubeHasTwoSides(t *testing.T) {
 func TestACoverHoldsEveryEdgeAndNoOther(t *testing.T) {
 	for seed := range uint64(8) {
 		given := homes(seed, 200, 1, 100+30*int(seed), 2, 7, 0).projected()
-		cover := sample{Network: network.Hypergraph(given.Nodes, newModel(given.Network).cover(), nil)}
+		cover := sample{Network: network.Hypergraph(given.Nodes, modelOf(given.Network).cover(), nil)}
 		if !slices.Equal(cover.projected().Layers[0].Members, given.Layers[0].Members) || cover.Edges() > 140+40*int(seed) {
 			t.Errorf("seed %d: %d cliques hold %d edges of %d", seed, cover.Edges(), cover.projected().Edges(), given.Edges())
 		}
@@ -302,7 +302,7 @@ func TestSmallComponentsTakeNoCommunityFromTheLarge(t *testing.T) {
 func TestTheTrianglesOfOneHyperedgeDoNotCount(t *testing.T) {
 	treelike := func(communities int) bool {
 		n := homes(1, 30000, communities, 40000, 2, 4, 0.9).Network
-		s := Search{}.searcher(t.Context(), newModel(n))
+		s := Search{}.searcher(t.Context(), modelOf(n))
 		return s.flatten(s.priorBonds(1, -1)).treelike()
 	}
 	if !treelike(2) || treelike(1000) {
@@ -409,7 +409,7 @@ func TestAMeshGetsFewBetheVectors(t *testing.T) {
 			ends = append(ends, node-side, node)
 		}
 	}
-	s := Search{}.searcher(t.Context(), newModel(network.Graph(side*side, ends, nil).Canonical()))
+	s := Search{}.searcher(t.Context(), modelOf(network.Graph(side*side, ends, nil).Canonical()))
 	bonds, most := s.priorBonds(1, -1), 0
 	s.consider("modularity", s.greedy(s.flatten(bonds), 1))
 	s.Observe = func(_ string, k int, _ float64) { most = max(most, k) }

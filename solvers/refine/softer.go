@@ -14,7 +14,7 @@ import (
 func (m *model) softer() iter.Seq[*model] {
 	return func(yield func(*model) bool) {
 		if m.unlifted != nil {
-			m = newModel(m.unlifted)
+			m = newModel(m.unlifted, m.nodes())
 		}
 		if m.uneven && yield(m.reweighed(squareRoots(m.weights))) {
 			yield(m.reweighed(nil))

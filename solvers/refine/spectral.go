@@ -107,7 +107,7 @@ func (s *searcher) squared() {
 	var terms []linalg.Operator
 	for i, c := range s.channels {
 		// Each term costs as much as a row for every node.
-		if bonds := s.priorBonds(1, i); c.volume/c.unit >= float64(s.active)/4 && !s.stopped() {
+		if bonds := s.priorBonds(1, i); c.facing >= 0 && c.volume/c.unit >= float64(s.active)/4 && !s.stopped() {
 			op, _ := s.only(bonds).hessian(bonds)
 			terms = append(terms, linalg.Product(op, op))
 		}
@@ -125,7 +125,7 @@ func (s *searcher) squared() {
 
 // clustered groups the nodes into k communities by their first k - 1 coordinates.
 func (s *searcher) clustered(vectors linalg.Dense[float64], k int, directions bool) network.Labels {
-	points := network.NewPoints(s.nodes(), min(k-1, vectors.Cols))
+	points := network.NewPoints(s.firstCentre, min(k-1, vectors.Cols))
 	for node := range points.Rows {
 		row := points.Row(node)
 		copy(row, vectors.Row(node))

@@ -13,8 +13,12 @@ import (
 func (m *model) priorBonds(sign, only int) []float64 {
 	bonds := make([]float64, len(m.channels))
 	for i, c := range m.channels {
-		if only < 0 || i == only {
+		switch {
+		case only >= 0 && i != only && i+c.facing != only:
+		case c.class != star:
 			bonds[i] = float64(sign) * c.sign() * c.thin / (float64(c.size-1) * m.layerUnit(i))
+		case sign > 0: // The noise that passes through a centre goes as its size times the bond's fourth power.
+			bonds[i] = c.thin / (c.unit * math.Pow(m.starSize(i), 0.25))
 		}
 	}
 	return bonds
@@ -25,6 +29,9 @@ func (m *model) bolderBonds(sign int) []float64 {
 	bonds := m.priorBonds(sign, -1)
 	for i, c := range m.channels {
 		others, _ := c.companions()
+		if c.class == star {
+			others = math.Sqrt(m.starSize(i))
+		}
 		bonds[i] *= math.Sqrt(others)
 	}
 	return bonds
@@ -118,7 +125,7 @@ func (s *searcher) untangle(signs []int) {
 	// A channel with few edges for each node shows nothing alone.
 	for i, c := range s.channels {
 		for _, sign := range signs {
-			if !s.decisive() && c.volume/c.unit >= float64(s.active) {
+			if !s.decisive() && c.facing >= 0 && c.volume/c.unit >= float64(s.active) {
 				s.spectral(s.priorBonds(sign, i), guessed)
 			}
 		}

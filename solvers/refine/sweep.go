@@ -44,12 +44,13 @@ const (
 	steady = 64
 )
 
-func newSweeper(r *rows, seed uint64) *sweeper {
+// newSweeper moves the first so many nodes.
+func newSweeper(r *rows, nodes int, seed uint64) *sweeper {
 	// Nodes are shuffled in blocks, which keeps a large network's rows in the cache.
-	block := 1 + r.nodes()>>15
-	order := make([]int32, 0, r.nodes())
-	for _, b := range parallel.Stream(seed, "sweep", 0).Perm(parallel.Chunks(r.nodes(), block)) {
-		for node := b * block; node < min(r.nodes(), (b+1)*block); node++ {
+	block := 1 + nodes>>15
+	order := make([]int32, 0, nodes)
+	for _, b := range parallel.Stream(seed, "sweep", 0).Perm(parallel.Chunks(nodes, block)) {
+		for node := b * block; node < min(nodes, (b+1)*block); node++ {
 			if r.offsets[node] < r.offsets[node+1] {
 				order = append(order, int32(node))
 			}
@@ -90,13 +91,17 @@ func (s *sweeper) sweep(ctx context.Context, m mover, communities int, all bool)
 			}
 			if to != stay && m.move(node, to) {
 				moves++
-				for _, other := range s.neighbours(node) {
-					s.stirred[other] = s.batch
-				}
+				s.stir(node)
 			}
 		}
 	}
 	return moves
+}
+
+func (s *sweeper) stir(moved int32) {
+	for _, other := range s.neighbours(moved) {
+		s.stirred[other] = s.batch
+	}
 }
 
 // nextBatch takes from the front of order up to size nodes that have been stirred since a batch.

@@ -23,17 +23,21 @@ type Weight struct {
 // from labels. Sizes above ten are pooled by octave, for each alone has few edges.
 // There are no weights for fewer than two communities.
 func Weights(n *network.Network, labels network.Labels) ([]Weight, error) {
-	f, err := fitGiven(n, labels, nil)
-	if err != nil {
+	if err := suits(labels, n); err != nil {
 		return nil, err
 	}
-	return f.result(n).Weights, nil
+	layout := new(Layout).of(n)
+	return layout.result(layout.paired().fitGiven(labels)).Weights, nil
 }
 
 // chanceOfAgreeing is the probability that two nodes, drawn by their degrees in a channel, share a community.
 func (f *fit) chanceOfAgreeing(index int) (chance float64) {
-	for cell := index; cell < len(f.shares); cell += len(f.channels) {
-		chance += (f.shares[cell]*f.shares[cell] - f.grains[cell]) / (1 - f.channels[index].grain)
+	for cell, c := index, &f.channels[index]; cell < len(f.shares); cell += len(f.channels) {
+		if c.class == star {
+			chance += f.shares[cell] * f.shares[cell+c.facing]
+		} else {
+			chance += (f.shares[cell]*f.shares[cell] - f.grains[cell]) / (1 - c.grain)
+		}
 	}
 	return chance
 }
@@ -45,10 +49,10 @@ func (f *fit) affinity(index int) (logOdds, gain float64) {
 	pairs, agreeing := float64(c.size-1)*c.total/c.unit, f.agreeing[index]/(float64(c.size)*c.unit)
 	inside, gainInside := estimate(agreeing, pairs*chance, commonPull)
 	outside, gainOutside := estimate(max(0, pairs-agreeing), pairs*(1-chance), commonPull)
-	if gain = gainInside + gainOutside; gain <= 0.5 {
+	if gain = f.faith[index] * (gainInside + gainOutside); gain <= 0.5 {
 		return 0, gain
 	}
-	return math.Log(inside/outside) * (1 - 0.5/gain), gain
+	return f.faith[index] * math.Log(inside/outside) * (1 - 0.5/gain), gain
 }
 
 // bonds is what an entry of each channel, of weight 1, tells about its two nodes.
@@ -91,21 +95,32 @@ func (c *channel) sign() float64 {
 	return 1
 }
 
-func (f *fit) channelWeights(n *network.Network) []Weight {
-	type key struct{ layer, class int }
-	sums, totals := map[key]float64{}, map[key]float64{}
+// amongMembers turns the log odds of a member's sharing its centre's community into those of two members' sharing one.
+// Each keeps the same share of what agreement there is beyond chance.
+func amongMembers(logOdds, chance float64) float64 {
+	excess := math.Expm1(logOdds) * chance
+	share := excess / (1 + excess)
+	return math.Log1p(share * share / (1 - share*share) / chance)
+}
+
+func (l *Layout) weights(f *fit) []Weight {
+	n, sums, totals := l.given, map[kind]float64{}, map[kind]float64{}
 	for i, c := range f.channels {
+		at := kind{c.layer, c.class}
 		logOdds, _ := f.affinity(i)
-		sums[key{c.layer, c.class}] += c.total * c.sign() * logOdds
-		totals[key{c.layer, c.class}] += c.total
+		if c.class == star {
+			at, logOdds = l.kinds[c.layer-len(n.Layers)], amongMembers(logOdds, f.chanceOfAgreeing(i))
+		}
+		sums[at] += c.total * c.sign() * logOdds
+		totals[at] += c.total
 	}
 	var weights []Weight
 	for i := range n.Layers {
 		for _, size := range sizesOf(&n.Layers[i]) {
 			weight := Weight{Layer: i + 1, Size: size}
-			at := key{i, sizeClass(size)}
+			at := kind{i, sizeClass(size)}
 			if f.isSum() {
-				at = key{everyLayer, 2}
+				at = kind{everyLayer, 2}
 			}
 			if sums[at] != 0 {
 				weight.Weight = sums[at] / totals[at] * 2 / float64(size)
