@@ -99,7 +99,7 @@ func (f *fit) trust(index int) float64 {
 		return 1
 	}
 	trust, squares := c.heft*f.agreeing[index]/f.heft[index], f.heft[index]
-	if c.thin >= 1 {
+	if c.thin >= 1 || c.class == star {
 		return trust
 	}
 	for r := range f.k() {
@@ -201,10 +201,10 @@ func (f *fit) fitChannel(index int) (gain, precision float64) {
 // many, since its pairs vary little. But unlikely pairs, such as a leaf and its hub, vary as much as ever.
 func (f *fit) worth(r, index int) float64 {
 	c, cell := &f.channels[index], r*len(f.channels)+index
-	if c.class > 2 && f.innerSquares[cell] > c.heft*f.inner[cell] { // One heavy hyperedge would pay for a community of its own.
+	if c.class != 2 && f.innerSquares[cell] > c.heft*f.inner[cell] { // One heavy hyperedge would pay for a community of its own.
 		return c.heft * f.inner[cell] / f.innerSquares[cell]
 	}
-	if c.thin == 1 {
+	if c.thin == 1 || c.class == star {
 		return 1
 	}
 	// The variance of a sum of coins over its mean is 1 - Σp² / Σp. Of weighted pairs, that holds only for rare ones.

@@ -1,6 +1,7 @@
 package refine
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/coterie/coterie/framework/network"
@@ -10,61 +11,89 @@ import (
 type kind struct{ layer, class int }
 
 // withStars is n with each large edge of positive weight as a star: a new node, its centre, which is paired with each member.
-// The stars of each kind are a further layer, and kinds lists those. It is n itself if that has no such edge.
-func withStars(n *network.Network) (starred *network.Network, kinds []kind) {
-	starred = &network.Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}
+// Stars go into further layers, and homes has the layer for each kind. The network is n itself if that has no such edge.
+func withStars(n *network.Network) (starred *network.Network, homes map[kind]int) {
+	starred, homes = &network.Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}, map[kind]int{}
 	// An edge that several layers repeat is no more evidence for that.
 	seen := map[string]bool{}
 	for i := range n.Layers {
-		layer, rest := &n.Layers[i], network.Layer{Offsets: []int64{0}}
-		if !hasLarge(layer) {
+		layer, large := &n.Layers[i], map[int][]int{}
+		if 0 < layer.Size && layer.Size <= largestExact {
 			continue
 		}
+		var rest []int
 		for e := range layer.Edges() {
-			edge, to := layer.Edge(e), &rest
-			if len(edge) <= largestExact || layer.Weight(e) < 0 {
-				rest.Members = append(rest.Members, edge...)
-				rest.Offsets = append(rest.Offsets, int64(len(rest.Members)))
-				addWeight(to, layer, e, 1)
-				continue
+			switch edge := layer.Edge(e); {
+			case len(edge) <= largestExact || layer.Weight(e) < 0:
+				rest = append(rest, e)
+			case !seen[string(network.BytesOf(edge))]:
+				large[sizeClass(len(edge))] = append(large[sizeClass(len(edge))], e)
+				seen[string(network.BytesOf(edge))] = true
 			}
-			if key := network.BytesOf(edge); seen[string(key)] {
-				continue
-			} else if i+1 < len(n.Layers) {
-				seen[string(key)] = true
-			}
-			at := slices.Index(kinds, kind{i, sizeClass(len(edge))})
-			if at < 0 {
-				at, kinds = len(kinds), append(kinds, kind{i, sizeClass(len(edge))})
-				starred.Layers = append(starred.Layers, network.Layer{Size: 2})
-			}
-			to = &starred.Layers[len(n.Layers)+at]
-			for _, member := range edge {
-				to.Members = append(to.Members, member, int32(starred.Nodes))
-			}
-			addWeight(to, layer, e, len(edge))
-			starred.Nodes++
 		}
-		starred.Layers[i] = rest
+		if len(rest) < layer.Edges() {
+			starred.Layers[i] = someOf(layer, rest)
+		}
+		for _, classes := range gathered(large, sizeClass(n.Nodes/4)) {
+			stars := network.Layer{Size: 2}
+			for _, class := range classes {
+				homes[kind{i, class}] = len(starred.Layers)
+				for _, e := range large[class] {
+					addStar(&stars, int32(starred.Nodes), layer, e)
+					starred.Nodes++
+				}
+			}
+			capWeights(stars.Weights)
+			starred.Layers = append(starred.Layers, stars)
+		}
 	}
-	if kinds == nil {
+	if len(homes) == 0 {
 		return n, nil
 	}
-	return starred, kinds
+	return starred, homes
 }
 
-func hasLarge(layer *network.Layer) bool {
-	for e := 1; e < len(layer.Offsets); e++ {
-		if layer.Offsets[e]-layer.Offsets[e-1] > largestExact {
-			return true
+// gathered sorts size classes into runs that share a channel. One with few edges joins its neighbours,
+// since a channel's own degrees explain away what its few edges show. Those beyond the class dense stay
+// apart: they have used up the hubs, and beside smaller edges their surplus of weak nodes would pass for a community.
+func gathered(edges map[int][]int, dense int) (runs [][]int) {
+	const few, widest = 64, 3
+	count := 0
+	for _, class := range slices.Sorted(maps.Keys(edges)) {
+		if last := len(runs) - 1; last < 0 || min(count, len(edges[class])) >= few || class-runs[last][0] >= widest || class > dense {
+			runs, count = append(runs, nil), 0
+		}
+		runs[len(runs)-1], count = append(runs[len(runs)-1], class), count+len(edges[class])
+	}
+	return runs
+}
+
+func addStar(stars *network.Layer, centre int32, from *network.Layer, e int) {
+	for _, member := range from.Edge(e) {
+		if stars.Members = append(stars.Members, member, centre); from.Weights != nil {
+			stars.Weights = append(stars.Weights, from.Weights[e])
 		}
 	}
-	return layer.Size > largestExact
 }
 
-// addWeight appends the weight of edge e so many times, if its layer has any.
-func addWeight(to, from *network.Layer, e, times int) {
-	for i := 0; from.Weights != nil && i < times; i++ {
-		to.Weights = append(to.Weights, from.Weights[e])
+func someOf(layer *network.Layer, edges []int) network.Layer {
+	rest := network.Layer{Offsets: make([]int64, 1, len(edges)+1)}
+	for _, e := range edges {
+		rest.Members = append(rest.Members, layer.Edge(e)...)
+		if rest.Offsets = append(rest.Offsets, int64(len(rest.Members))); layer.Weights != nil {
+			rest.Weights = append(rest.Weights, layer.Weights[e])
+		}
+	}
+	return rest
+}
+
+// capWeights lowers the heaviest tenth of some weights to the next. One heavy star would pay for a community of its own.
+func capWeights(weights []float64) {
+	if weights == nil {
+		return
+	}
+	ceiling := slices.Sorted(slices.Values(weights))[(len(weights)-1)*9/10]
+	for i, weight := range weights {
+		weights[i] = min(weight, ceiling)
 	}
 }

@@ -14,8 +14,8 @@ type Layout struct {
 	given, plain *network.Network
 	// paired takes a large edge as a sample of its pairs. Starred takes it as a star, and is the same view if there is none.
 	paired, starred func() view
-	// kinds has the edges that each layer of stars stands for.
-	kinds []kind
+	// homes has the layer of the starred view for each kind of large edge.
+	homes map[kind]int
 }
 
 // A view is a model and the network that it was laid out from.
@@ -41,7 +41,7 @@ func (l *Layout) of(n *network.Network) *Layout {
 		})
 		l.starred = sync.OnceValue(func() view {
 			var starred *network.Network
-			if starred, l.kinds = withStars(l.plain); starred == l.plain {
+			if starred, l.homes = withStars(l.plain); starred == l.plain {
 				return l.paired()
 			}
 			return view{newModel(starred, n.Nodes), starred}
@@ -65,7 +65,11 @@ func (f *fit) mayNeedPairs() bool { return f.hasStars() && (f.evidence <= 0 || f
 
 // outdoesStars compares a fit of pairs with one of stars.
 func (f *fit) outdoesStars(stars *fit) bool {
-	return f.k() > 1 && (stars.k() < 2 || f.evidence > max(0, stars.evidence))
+	bar := max(0, stars.evidence)
+	if f.k() > 1 && f.isSum() { // It has outdone the channels' pairs, which have less evidence than their stars.
+		bar /= 3
+	}
+	return f.k() > 1 && (stars.k() < 2 || f.evidence > bar)
 }
 
 // despiteStars looks among the pairs, which are the searcher's model, for those two things.

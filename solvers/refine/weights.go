@@ -59,7 +59,7 @@ func (f *fit) affinity(index int) (logOdds, gain float64) {
 func (f *fit) bonds() []float64 {
 	bonds := make([]float64, len(f.channels))
 	for i, c := range f.channels {
-		logOdds, _ := f.affinity(i)
+		logOdds, _ := f.affinity(i + min(0, c.facing)) // Rounding must not set the two ends of a pair apart.
 		bonds[i] = logOdds * 2 / (float64(c.size) * c.unit)
 	}
 	return bonds
@@ -109,7 +109,7 @@ func (l *Layout) weights(f *fit) []Weight {
 		at := kind{c.layer, c.class}
 		logOdds, _ := f.affinity(i)
 		if c.class == star {
-			at, logOdds = l.kinds[c.layer-len(n.Layers)], amongMembers(logOdds, f.chanceOfAgreeing(i))
+			logOdds = amongMembers(logOdds, f.chanceOfAgreeing(i))
 		}
 		sums[at] += c.total * c.sign() * logOdds
 		totals[at] += c.total
@@ -121,6 +121,8 @@ func (l *Layout) weights(f *fit) []Weight {
 			at := kind{i, sizeClass(size)}
 			if f.isSum() {
 				at = kind{everyLayer, 2}
+			} else if f.hasStars() && l.homes[at] > 0 {
+				at = kind{l.homes[at], star}
 			}
 			if sums[at] != 0 {
 				weight.Weight = sums[at] / totals[at] * 2 / float64(size)
