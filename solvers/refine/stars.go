@@ -14,8 +14,6 @@ type kind struct{ layer, class int }
 // Stars go into further layers, and homes has the layer for each kind. The network is n itself if that has no such edge.
 func withStars(n *network.Network) (starred *network.Network, homes map[kind]int) {
 	starred, homes = &network.Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}, map[kind]int{}
-	// An edge that several layers repeat is no more evidence for that.
-	seen := map[string]bool{}
 	for i := range n.Layers {
 		layer, large := &n.Layers[i], map[int][]int{}
 		if 0 < layer.Size && layer.Size <= largestExact {
@@ -23,12 +21,10 @@ func withStars(n *network.Network) (starred *network.Network, homes map[kind]int
 		}
 		var rest []int
 		for e := range layer.Edges() {
-			switch edge := layer.Edge(e); {
-			case len(edge) <= largestExact || layer.Weight(e) < 0:
+			if class := sizeClass(len(layer.Edge(e))); class > largestExact && layer.Weight(e) > 0 {
+				large[class] = append(large[class], e)
+			} else {
 				rest = append(rest, e)
-			case !seen[string(network.BytesOf(edge))]:
-				large[sizeClass(len(edge))] = append(large[sizeClass(len(edge))], e)
-				seen[string(network.BytesOf(edge))] = true
 			}
 		}
 		if len(rest) < layer.Edges() {
@@ -77,7 +73,7 @@ func addStar(stars *network.Layer, centre int32, from *network.Layer, e int) {
 }
 
 func someOf(layer *network.Layer, edges []int) network.Layer {
-	rest := network.Layer{Offsets: make([]int64, 1, len(edges)+1)}
+	rest := network.Layer{Directed: layer.Directed, Offsets: make([]int64, 1, len(edges)+1)}
 	for _, e := range edges {
 		rest.Members = append(rest.Members, layer.Edge(e)...)
 		if rest.Offsets = append(rest.Offsets, int64(len(rest.Members))); layer.Weights != nil {

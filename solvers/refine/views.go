@@ -30,7 +30,7 @@ func (l *Layout) of(n *network.Network) *Layout {
 		l = new(Layout)
 	}
 	l.once.Do(func() {
-		l.given, n = n, n.WithoutFaces()
+		l.given, n = n, withoutRepeats(n.WithoutFaces())
 		l.plain = n.Lifted()
 		l.paired = sync.OnceValue(func() view {
 			m := newModel(l.plain, n.Nodes)
