@@ -17,15 +17,15 @@ func withoutRepeats(n *network.Network) *network.Network {
 	out := &network.Network{Nodes: n.Nodes}
 	for i := range n.Layers {
 		layer := &n.Layers[i]
-		var kept []int
 		var weights []float64
-		for e := range layer.Edges() {
+		out.Layers = append(out.Layers, someOf(layer, func(e int) bool {
 			c := distinct[keyOf(layer, e)]
-			if c.passed++; c.passed == 1+c.number%c.count { // The layers take turns.
-				kept, weights = append(kept, e), append(weights, layer.Weight(e)*float64(c.count))
+			if c.passed++; c.passed != 1+c.number%c.count { // The layers take turns.
+				return false
 			}
-		}
-		out.Layers = append(out.Layers, someOf(layer, kept))
+			weights = append(weights, layer.Weight(e)*float64(c.count))
+			return true
+		}))
 		out.Layers[i].Weights = weights
 	}
 	return out.Canonical()

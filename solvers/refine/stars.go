@@ -15,20 +15,10 @@ type kind struct{ layer, class int }
 func withStars(n *network.Network) (starred *network.Network, homes map[kind]int) {
 	starred, homes = &network.Network{Nodes: n.Nodes, Layers: slices.Clone(n.Layers)}, map[kind]int{}
 	for i := range n.Layers {
-		layer, large := &n.Layers[i], map[int][]int{}
-		if 0 < layer.Size && layer.Size <= largestExact {
-			continue
-		}
-		var rest []int
-		for e := range layer.Edges() {
-			if class := sizeClass(len(layer.Edge(e))); class > largestExact && layer.Weight(e) > 0 {
-				large[class] = append(large[class], e)
-			} else {
-				rest = append(rest, e)
-			}
-		}
-		if len(rest) < layer.Edges() {
-			starred.Layers[i] = someOf(layer, rest)
+		layer := &n.Layers[i]
+		large := largeEdges(layer)
+		if len(large) > 0 {
+			starred.Layers[i] = someOf(layer, func(e int) bool { return !isStar(layer, e) })
 		}
 		for _, classes := range gathered(large, sizeClass(n.Nodes/4)) {
 			stars := network.Layer{Size: 2}
@@ -49,9 +39,24 @@ func withStars(n *network.Network) (starred *network.Network, homes map[kind]int
 	return starred, homes
 }
 
-// gathered sorts size classes into runs that share a channel. One with few edges joins its neighbours,
-// since a channel's own degrees explain away what its few edges show. Those beyond the class dense stay
-// apart: they have used up the hubs, and beside smaller edges their surplus of weak nodes would pass for a community.
+func isStar(layer *network.Layer, e int) bool {
+	return len(layer.Edge(e)) > largestExact && layer.Weight(e) > 0
+}
+
+// largeEdges lists those that become stars by their size class.
+func largeEdges(layer *network.Layer) map[int][]int {
+	large := map[int][]int{}
+	for e := 0; e < layer.Edges() && (layer.Size == 0 || layer.Size > largestExact); e++ {
+		if class := sizeClass(len(layer.Edge(e))); isStar(layer, e) {
+			large[class] = append(large[class], e)
+		}
+	}
+	return large
+}
+
+// gathered sorts size classes into runs that share a channel. A channel's own degrees explain away what a few stars show,
+// so a class with few joins its neighbours. Those beyond the class dense stay apart: they have used up the hubs,
+// and beside smaller edges their surplus of weak nodes would pass for a community.
 func gathered(edges map[int][]int, dense int) (runs [][]int) {
 	const few, widest = 64, 3
 	count := 0
@@ -72,9 +77,13 @@ func addStar(stars *network.Layer, centre int32, from *network.Layer, e int) {
 	}
 }
 
-func someOf(layer *network.Layer, edges []int) network.Layer {
-	rest := network.Layer{Directed: layer.Directed, Offsets: make([]int64, 1, len(edges)+1)}
-	for _, e := range edges {
+// someOf is the layer with only the edges that it keeps, which it asks of each in turn.
+func someOf(layer *network.Layer, keeps func(e int) bool) network.Layer {
+	rest := network.Layer{Directed: layer.Directed, Offsets: []int64{0}}
+	for e := range layer.Edges() {
+		if !keeps(e) {
+			continue
+		}
 		rest.Members = append(rest.Members, layer.Edge(e)...)
 		if rest.Offsets = append(rest.Offsets, int64(len(rest.Members))); layer.Weights != nil {
 			rest.Weights = append(rest.Weights, layer.Weights[e])
