@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/framework/network"
+	"github.com/coterie/coterie/framework/parallel"
 )
 
 // A kind is the edges of one layer and size class.
@@ -19,6 +20,7 @@ func withStars(n *network.Network) (starred *network.Network, homes map[kind]int
 		large := largeEdges(layer)
 		if len(large) > 0 {
 			starred.Layers[i] = someOf(layer, func(e int) bool { return !isStar(layer, e) })
+			starred.Layers[i].Canonicalize(n.Nodes)
 		}
 		for _, classes := range gathered(large, sizeClass(n.Nodes/4)) {
 			stars := network.Layer{Size: 2}
@@ -79,7 +81,7 @@ func addStar(stars *network.Layer, centre int32, from *network.Layer, e int) {
 
 // someOf is the layer with only the edges that it keeps, which it asks of each in turn.
 func someOf(layer *network.Layer, keeps func(e int) bool) network.Layer {
-	rest := network.Layer{Directed: layer.Directed, Offsets: []int64{0}}
+	rest := network.Layer{Directed: layer.Directed, Offsets: parallel.Make[int64](layer.Edges() + 1)[:1], Members: parallel.Make[int32](len(layer.Members))[:0]}
 	for e := range layer.Edges() {
 		if !keeps(e) {
 			continue
