@@ -12,12 +12,17 @@
 // and for two communities it has a rate for every profile of a hyperedge. Rates
 // may be above or below 1, so no sign is assumed.
 //
-// An edge of more than ten nodes counts as its pairs, weighted to add up to a
+// An edge of more than ten nodes is a star. Its centre lies in the community that
+// its members favour most, and each member joins it at that community's rate, as in
+// a bipartite block model (Larremore, Clauset and Jacobs, 2014). The edge's channel
+// pays for stating its centres. A star cannot be more mixed than chance, so for sign -1
+// or a negative weight the edge counts as a sample of its pairs, weighted to add up to a
 // spanning tree. Weights count as repeated edges, divided by their dispersion
 // (Wedderburn's quasi-likelihood), so that their unit does not matter.
 //
 // Faces of a simplicial complex are left out, and a table of measurements is
-// shifted to be positive: see network.WithoutFaces and network.Lifted. A graph
+// shifted to be positive: see network.WithoutFaces and network.Lifted. An edge that
+// layers repeat beyond chance stays in one of them, with a greater weight. A graph
 // whose communities only gather its cliques is searched again as a hypergraph,
 // and channels that nodes use unevenly are searched again as their sum.
 //

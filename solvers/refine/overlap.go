@@ -10,7 +10,7 @@ const (
 )
 
 // overlap is how many times over the channels say the same thing, from 1: the variance of their sum at a pair of nodes, over what it would
-// be if they were independent. Snapshots, subjects of a cohort and the faces of hyperedges repeat each other's chance edges.
+// be if they were independent. Subjects of a cohort and the faces of hyperedges repeat each other's chance edges.
 func (m *model) overlap() float64 {
 	if len(m.channels) < 2 || m.channels[1].class == star {
 		return 1
