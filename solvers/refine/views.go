@@ -65,11 +65,13 @@ func (f *fit) mayNeedPairs() bool { return f.hasStars() && (f.evidence <= 0 || f
 
 // outdoesStars compares a fit of pairs with one of stars.
 func (f *fit) outdoesStars(stars *fit) bool {
-	bar := max(0, stars.evidence)
-	if f.k() > 1 && f.isSum() { // It has outdone the channels' pairs, which have less evidence than their stars.
-		bar /= 3
+	switch {
+	case f.k() < 2 || stars.k() < 2:
+		return f.k() > 1
+	case f.isSum(): // It has outdone the channels' pairs, which have less evidence than their stars.
+		return f.evidence > stars.evidence/3
 	}
-	return f.k() > 1 && (stars.k() < 2 || f.evidence > bar)
+	return f.evidence > stars.evidence && (f.evidence > 0 || f.sign() < 0)
 }
 
 // despiteStars looks among the pairs, which are the searcher's model, for those two things.
