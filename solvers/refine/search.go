@@ -147,7 +147,7 @@ func (s *searcher) choose(n *network.Network) (*fit, error) {
 	}
 	s.explore()
 	f := s.finish()
-	if s.Sign == 0 && f.k() > 1 && f.sign() < 0 && f.cutsEveryEdge() && !s.stopped() {
+	if s.Sign == 0 && f.k() > 1 && f.sign() < 0 && f.hasSides() && !s.stopped() {
 		if modules, err := s.acrossSides(n, f); err != nil || modules != nil {
 			return modules, err
 		}

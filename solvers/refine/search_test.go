@@ -23,6 +23,7 @@ func TestSearchFindsWhatWasPlanted(t *testing.T) {
 	}
 	eight := planted(t, 5, 800, 8, 16, 0.2)
 	events := joined(25, 600, 3, func(i, j int) float64 { return oneIf(i < 200 != (j < 200)) * (0.02 + 0.1*oneIf(i%3 == j%3)) })
+	survey := joined(27, 900, 2, func(i, j int) float64 { return oneIf(min(i, j) < 100) * (0.015 + 0.075*oneIf(i%2 == j%2)) })
 	for name, c := range map[string]struct {
 		sample
 		sign int
@@ -36,6 +37,7 @@ func TestSearchFindsWhatWasPlanted(t *testing.T) {
 		"one large, 20 small":          {blocks(t, 3, 0.5, 0.005, append(slices.Repeat([]int{20}, 20), 400)...), 1, 0.98},
 		"bipartite, with hubs":         {blocks(t, 4, 0, 0.2, 500, 50), -1, 1},
 		"people and events":            {events, 1, 0.95},
+		"those asked, those named":     {survey, 1, 0.8},
 		"three hubs, and all the rest": {blocks(t, 4, 0, 1, 100, 3), -1, 1},
 		"a layer for each":             {activeInTurn(), 1, 0.95},
 		"an edge size for each":        {sizedByHome(), 1, 0.95},
