@@ -1,6 +1,8 @@
 package hierarchy
 
 import (
+	"cmp"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -88,6 +90,37 @@ func TestCoarsest(t *testing.T) {
 		}
 		if got := b.coarsest(); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+// The oracle adds up the links between every two groups afresh at each step.
+func TestLikeliestJoinsTheDensestGroupsInTurn(t *testing.T) {
+	const k = 30
+	rng, all, groups := rand.New(rand.NewPCG(3, 4)), make(links, k), make(network.Labels, k)
+	for c := range all {
+		for groups[c] = int32(c); len(all[c]) < c; {
+			all[c] = append(all[c], link{100 * rng.ExpFloat64(), 1 + 9*rng.Float64()})
+		}
+	}
+	got := all.likeliest(k)
+	for range k - 2 {
+		sums := map[[2]int32]link{}
+		for c, row := range all {
+			for d, l := range row {
+				if pair := [2]int32{min(groups[c], groups[d]), max(groups[c], groups[d])}; pair[0] != pair[1] {
+					sums[pair] = sums[pair].plus(l)
+				}
+			}
+		}
+		best := slices.MaxFunc(slices.Collect(maps.Keys(sums)), func(a, b [2]int32) int { return cmp.Compare(sums[a].density(), sums[b].density()) })
+		for c, group := range groups {
+			if group == best[1] {
+				groups[c] = best[0]
+			}
+		}
+		if !slices.ContainsFunc(got, func(other network.Labels) bool { return slices.Equal(other, groups) }) {
+			t.Fatalf("%v is not among the groupings", groups)
 		}
 	}
 }

@@ -90,8 +90,9 @@ func (all links) likeliest(most int) []network.Labels {
 		groups[c], joined[c] = int32(c), slices.Clone(all[c])
 	}
 	inside, across := all.pooled(groups)
-	for left := slices.Clone(groups); len(left) > 2; {
-		kept, gone := joined.densest(left)
+	var kept, gone int32
+	for left, partners := slices.Clone(groups), make([]int32, len(all)); len(left) > 2; {
+		kept, gone = joined.densest(left, partners, kept, gone)
 		l := *joined.between(kept, gone)
 		inside, across = inside.plus(l), across.plus(link{-l.edges, -l.mass})
 		left, groups = slices.DeleteFunc(left, func(c int32) bool { return c == gone }), slices.Clone(groups)
@@ -115,14 +116,20 @@ func (all links) likeliest(most int) []network.Labels {
 	return best
 }
 
-// densest finds that link among some communities, which are in order.
-func (all links) densest(among []int32) (first, second int32) {
+// densest finds that link among some communities, which are in order. It keeps in partners each one's densest link
+// to an earlier one. Since the last call only the links of kept have changed, and gone has left.
+func (all links) densest(among, partners []int32, kept, gone int32) (first, second int32) {
 	most := -1.0
-	for i, c := range among {
-		for _, d := range among[:i] {
-			if l := all[c][d]; l.edges > most*l.mass {
-				first, second, most = d, c, l.density()
-			}
+	for i, c := range among[1:] {
+		rivals := []int32{partners[c]}
+		if c == kept || partners[c] == kept || partners[c] == gone {
+			rivals = among[:i+1]
+		} else if kept < c {
+			rivals = append(rivals, kept)
+		}
+		partners[c] = slices.MaxFunc(rivals, func(d, e int32) int { return cmp.Compare(all[c][d].density(), all[c][e].density()) })
+		if density := all[c][partners[c]].density(); density > most {
+			first, second, most = partners[c], c, density
 		}
 	}
 	return first, second
