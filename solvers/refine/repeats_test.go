@@ -1,6 +1,7 @@
 package refine
 
 import (
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"testing"
@@ -35,6 +36,19 @@ func TestEdgesThatLastAreNoCommunities(t *testing.T) {
 	s := homes(2, 600, 3, 700, 3, 6, 0.8).snapshots(6)
 	if got := search(t, Search{}, s.Network); got.K != 3 || score.ARI(got.Labels, s.truth) < 0.75 {
 		t.Errorf("%d communities of 3, with ARI %v", got.K, score.ARI(got.Labels, s.truth))
+	}
+}
+
+func TestTheWeightsOfAllCopiesTell(t *testing.T) {
+	skeleton, subjects := planted(t, 1, 600, 1, 12, 0), make([]sample, 12)
+	random, truth := randomOf(2), dealt(600, 3)
+	for i := range subjects {
+		subjects[i] = skeleton.weighted(func(_ *rand.Rand, e []int32) float64 {
+			return random.ExpFloat64() * (1 + 4*oneIf(truth[e[0]] == truth[e[1]]))
+		})
+	}
+	if got := search(t, Search{}, stacked(subjects...).Network); score.ARI(got.Labels, truth) < 0.6 {
+		t.Errorf("%d communities of 3, with ARI %v", got.K, score.ARI(got.Labels, truth))
 	}
 }
 
