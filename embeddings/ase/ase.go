@@ -22,6 +22,8 @@ type ASE struct {
 	dimension.Choice
 	// Augment puts degree / (n - 1) on the diagonal, in place of the loops that a network lacks.
 	Augment bool
+	// SkipNoise leaves the noise edge at 0, which saves its estimate. It suits a given Dim that is not Rough.
+	SkipNoise bool
 }
 
 // An Embedding is points, and how their dimension was settled.
@@ -41,7 +43,10 @@ func (a ASE) Embed(ctx context.Context, n *network.Network, w linalg.Operator) (
 	if a.Augment {
 		w = linalg.Shift(w, 1, loops(w))
 	}
-	m := dimension.Matrix{Operator: w, End: linalg.LargestMagnitude, Edge: dimension.NoiseEdge(n, nil)}
+	m := dimension.Matrix{Operator: w, End: linalg.LargestMagnitude}
+	if !a.SkipNoise {
+		m.Edge = dimension.NoiseEdge(n, nil)
+	}
 	spectrum, err := a.Solve(ctx, m)
 	if err != nil {
 		return nil, err
@@ -58,7 +63,10 @@ func (a ASE) EmbedDirected(ctx context.Context, n *network.Network) (*Embedding,
 		floats.ScaleTo(diagonal, 0.5/unit, loops(linalg.Sum(forth, back)))
 	}
 	forth, back = linalg.Shift(forth, 1/unit, diagonal), linalg.Shift(back, 1/unit, diagonal)
-	edge := dimension.DirectedNoiseEdge(n)
+	var edge float64
+	if !a.SkipNoise {
+		edge = dimension.DirectedNoiseEdge(n)
+	}
 	spectrum, err := a.Solve(ctx, dimension.Matrix{Operator: linalg.Product(forth, back), Edge: edge / unit, Squared: true})
 	if err != nil {
 		return nil, err

@@ -147,7 +147,7 @@ func exchangeTest(ctx context.Context, pair [2]*sample, dim, resamples int) (flo
 
 // embed needs only a rough answer: the test is exact for any one way of embedding.
 func embed(ctx context.Context, n *network.Network, dim int, halves bool, seed uint64) (*network.Points, error) {
-	method := ase.ASE{Dim: dim, Residual: 1e-3, Seed: seed}
+	method := ase.ASE{Dim: dim, Residual: 1e-3, Seed: seed, SkipNoise: true}
 	var embedding *ase.Embedding
 	var err error
 	if halves {
