@@ -265,7 +265,7 @@ func TestSmallFaintCommunitiesAreNotAllMerged(t *testing.T) {
 	}
 }
 
-// Its sub-cubes are communities too, which a search of either sign may prefer. Many of its eigenvalues tie.
+// Its sub-cubes are communities too, which another seed may find. Many of its eigenvalues tie.
 func TestAHypercubeHasTwoSides(t *testing.T) {
 	var ends []int32
 	for node := range int32(1 << 7) {
@@ -275,7 +275,7 @@ func TestAHypercubeHasTwoSides(t *testing.T) {
 			}
 		}
 	}
-	if got := search(t, Search{Sign: -1}, network.Graph(1<<7, ends, nil).Canonical()); got.K != 2 || got.Sign != -1 {
+	if got := search(t, Search{}, network.Graph(1<<7, ends, nil).Canonical()); got.K != 2 || got.Sign != -1 {
 		t.Errorf("k is %d with sign %d", got.K, got.Sign)
 	}
 }
