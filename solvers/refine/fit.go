@@ -218,15 +218,21 @@ func (f *fit) worth(r, index int) float64 {
 // chance is the probability that an edge of the channel has so many nodes in community r.
 func (f *fit) chance(r, index, inside int) float64 {
 	c, cell := &f.channels[index], r*len(f.channels)+index
-	if share := f.shares[cell]; c.class == star {
-		return share * f.shares[cell+c.facing]
-	} else if c.size == 2 {
-		return max(0, share*share-f.grains[cell]) / (1 - c.grain)
+	if c.size == 2 {
+		return max(0, f.chanceOfPair(c, cell))
 	}
 	if f.sizes[r] < inside || f.active-f.sizes[r] < c.size-inside {
 		return 0
 	}
 	return draws(c.size, inside, f.shares[cell], f.evenGrain(r, index))
+}
+
+// chanceOfPair is the probability that both ends of an entry, drawn by their degrees in a channel, lie in the community of this cell.
+func (f *fit) chanceOfPair(c *channel, cell int) float64 {
+	if c.class == star {
+		return f.shares[cell] * f.shares[cell+c.facing]
+	}
+	return (f.shares[cell]*f.shares[cell] - f.grains[cell]) / (1 - c.grain)
 }
 
 // evenGrain is the share that nodes would all need for an edge's count in community r to vary as it does. A hub is in an edge once at

@@ -32,12 +32,8 @@ func Weights(n *network.Network, labels network.Labels) ([]Weight, error) {
 
 // chanceOfAgreeing is the probability that two nodes, drawn by their degrees in a channel, share a community.
 func (f *fit) chanceOfAgreeing(index int) (chance float64) {
-	for cell, c := index, &f.channels[index]; cell < len(f.shares); cell += len(f.channels) {
-		if c.class == star {
-			chance += f.shares[cell] * f.shares[cell+c.facing]
-		} else {
-			chance += (f.shares[cell]*f.shares[cell] - f.grains[cell]) / (1 - c.grain)
-		}
+	for cell := index; cell < len(f.shares); cell += len(f.channels) {
+		chance += f.chanceOfPair(&f.channels[index], cell)
 	}
 	return chance
 }
