@@ -14,22 +14,13 @@ func (n *Network) WithoutFaces() *Network {
 		if isFace == nil {
 			return Layer{}, false
 		}
-		pairs, facets := Layer{Name: l.Name, Size: 2}, Layer{Name: l.Name, Offsets: []int64{0}}
-		for e, face := range isFace {
-			if len(l.Edge(e)) == 2 {
-				pairs.Members = append(pairs.Members, l.Edge(e)...)
-			}
-			if !face {
-				facets.Members = append(facets.Members, l.Edge(e)...)
-				facets.Offsets = append(facets.Offsets, int64(len(facets.Members)))
-			}
-		}
+		pairs, briefest := l.Only(func(e int) bool { return len(l.Edge(e)) == 2 }), l.Only(func(e int) bool { return !isFace[e] })
 		// An edge says as much as a tree through its nodes.
-		if len(facets.Members)-facets.Edges() > pairs.Edges() {
-			return pairs, true
+		if len(briefest.Members)-briefest.Edges() > pairs.Edges() {
+			briefest = pairs
 		}
-		facets.Canonicalize(n.Nodes)
-		return facets, true
+		briefest.Canonicalize(n.Nodes)
+		return briefest, true
 	})
 }
 

@@ -74,6 +74,32 @@ func (f forest) join(a, b int32) bool {
 	}
 }
 
+// Only is a copy of the layer with the edges that it keeps, which it asks of each in turn.
+func (l *Layer) Only(keeps func(e int) bool) Layer {
+	kept, edges, members := make([]bool, l.Edges()), 0, 0
+	for e := range kept {
+		if kept[e] = keeps(e); kept[e] {
+			edges, members = edges+1, members+len(l.Edge(e))
+		}
+	}
+	out := Layer{Name: l.Name, Size: l.Size, Directed: l.Directed, Members: parallel.Make[int32](members)[:0]}
+	if l.Size == 0 {
+		out.Offsets = parallel.Make[int64](edges + 1)[:1]
+	}
+	for e := range kept {
+		if !kept[e] {
+			continue
+		}
+		if out.Members = append(out.Members, l.Edge(e)...); l.Size == 0 {
+			out.Offsets = append(out.Offsets, int64(len(out.Members)))
+		}
+		if l.Weights != nil {
+			out.Weights = append(out.Weights, l.Weights[e])
+		}
+	}
+	return out
+}
+
 // Split is the canonical subnetwork induced by each label up to the largest,
 // with all the layers of n. Node i of parts[c] is node members[c][i] of n, and
 // those rise. A hyperedge keeps its nodes inside a part if they are two or more.

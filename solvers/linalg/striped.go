@@ -70,18 +70,11 @@ func stripedEntries(n *network.Network) (entries int64) {
 func largeEdges(n *network.Network) *network.Network {
 	large := &network.Network{Nodes: n.Nodes}
 	for _, layer := range n.Layers {
-		if layer.Size > largestStriped {
+		if layer.Size == 0 {
+			layer = layer.Only(func(e int) bool { return len(layer.Edge(e)) > largestStriped })
+		}
+		if layer.Size > largestStriped || layer.Size == 0 && layer.Edges() > 0 {
 			large.Layers = append(large.Layers, layer)
-		}
-		rest := network.Layer{Offsets: []int64{0}}
-		for e := 0; e+1 < len(layer.Offsets); e++ {
-			if edge := layer.Edge(e); len(edge) > largestStriped {
-				rest.Members, rest.Weights = append(rest.Members, edge...), append(rest.Weights, layer.Weight(e))
-				rest.Offsets = append(rest.Offsets, int64(len(rest.Members)))
-			}
-		}
-		if rest.Members != nil {
-			large.Layers = append(large.Layers, rest)
 		}
 	}
 	return large

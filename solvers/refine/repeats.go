@@ -33,7 +33,7 @@ func withoutRepeats(n *network.Network) *network.Network {
 	out := &network.Network{Nodes: n.Nodes}
 	for i, layer := range n.Layers {
 		layer.Weights = weights[i]
-		out.Layers = append(out.Layers, someOf(&layer, func(e int) bool { return layer.Weights[e] != 0 }))
+		out.Layers = append(out.Layers, layer.Only(func(e int) bool { return layer.Weights[e] != 0 }))
 	}
 	return out.Canonical()
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/coterie/coterie/framework/network"
-	"github.com/coterie/coterie/framework/parallel"
 )
 
 // A kind is the edges of one layer and size class.
@@ -19,7 +18,7 @@ func withStars(n *network.Network) (starred *network.Network, homes map[kind]int
 		layer := &n.Layers[i]
 		large := largeEdges(layer)
 		if len(large) > 0 {
-			starred.Layers[i] = someOf(layer, func(e int) bool { return !isStar(layer, e) })
+			starred.Layers[i] = layer.Only(func(e int) bool { return !isStar(layer, e) })
 			starred.Layers[i].Canonicalize(n.Nodes)
 		}
 		for _, classes := range gathered(large, sizeClass(n.Nodes/4)) {
@@ -77,21 +76,6 @@ func addStar(stars *network.Layer, centre int32, from *network.Layer, e int) {
 			stars.Weights = append(stars.Weights, from.Weights[e])
 		}
 	}
-}
-
-// someOf is the layer with only the edges that it keeps, which it asks of each in turn.
-func someOf(layer *network.Layer, keeps func(e int) bool) network.Layer {
-	rest := network.Layer{Directed: layer.Directed, Offsets: parallel.Make[int64](layer.Edges() + 1)[:1], Members: parallel.Make[int32](len(layer.Members))[:0]}
-	for e := range layer.Edges() {
-		if !keeps(e) {
-			continue
-		}
-		rest.Members = append(rest.Members, layer.Edge(e)...)
-		if rest.Offsets = append(rest.Offsets, int64(len(rest.Members))); layer.Weights != nil {
-			rest.Weights = append(rest.Weights, layer.Weights[e])
-		}
-	}
-	return rest
 }
 
 // capWeights lowers the heaviest tenth of some weights to the next. One heavy star would pay for a community of its own.
