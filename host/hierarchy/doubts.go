@@ -5,6 +5,9 @@ const (
 	cheapIncidences = 1 << 18
 	// sparseDegree is the mean degree below which communities that can be recovered may lie under the noise edge.
 	sparseDegree = 20
+	// manyPatches is more communities than one level has, as a rule, unless they tile a mesh or a map.
+	// The fallback would cut each of those again, as finely as its size allows.
+	manyPatches = 100
 )
 
 // doubts are the reasons to ask the fallback about a split.
@@ -23,7 +26,7 @@ func (s *search) doubtsOf(p *part, spectrum scree) doubts {
 	}
 	found, cheap := p.count(), p.network.Incidences() < cheapIncidences
 	// A small or very sparse network shows no split, and the entries of a table are too dependent for a noise edge.
-	blind := found <= 1 && (p.level == 0 || cheap && p.network.Incidences() < sparseDegree*p.Nodes)
+	blind := found <= 1 && (p.level == 0 || !p.patch && cheap && p.network.Incidences() < sparseDegree*p.Nodes)
 	table := found > 1 && !spectrum.dropsAfter(found, hugeGap) && p.network.Tabular()
 	faint := p.level == 0 && len(spectrum.values) > 0 && spectrum.above(clearOfNoise) < found
 	// Without a wide gap the count may stop short. That is worth a look if more eigenvalues pass the edge, or a look is cheap.

@@ -56,6 +56,8 @@ type part struct {
 	// labels are its communities, and blocks the weights between them. Both may be nil.
 	labels network.Labels
 	blocks *blocks
+	// tiled says that the fallback made its communities, and more than manyPatches. Each of them is a patch.
+	tiled, patch bool
 }
 
 // Run finds the hierarchy that m asks for. It sets the result's top-level
@@ -198,7 +200,7 @@ func (s *search) children(p *part) []*part {
 		s.place(members[c], path)
 		children[c] = &part{
 			Subgraph: &result.Subgraph{Path: path, Nodes: n.Nodes, Edges: n.Edges(), Motif: result.NoMotif},
-			level:    p.level + 1, network: n, tempers: p.tempers, members: members[c],
+			level:    p.level + 1, network: n, tempers: p.tempers, members: members[c], patch: p.tiled,
 		}
 		p.Children, p.Unassigned = append(p.Children, children[c].Subgraph), p.Unassigned-n.Nodes
 	}

@@ -234,6 +234,17 @@ func TestSparseGroupsAreSplitUnderTheNoiseEdge(t *testing.T) {
 	}
 }
 
+func TestThePatchesOfAMeshStayWhole(t *testing.T) {
+	const side = 100
+	var lines []string
+	for node := range side * (side - 1) {
+		lines = append(lines, fmt.Sprint(node, node+side), fmt.Sprint(node%side*side+node/side, node%side*side+node/side+1))
+	}
+	if r := runEdges(t, lines, "hierarchy: {min_size: 50, max_compared: 4}"); r.Communities <= 100 || r.Levels != 1 {
+		t.Error(r.Answer)
+	}
+}
+
 func TestAMemberOfAMotifMayHaveFewerBlocksThanTheLargest(t *testing.T) {
 	lines := nestedPlanted(1, 200, []int{0, 0, 0, 0, 1, 1}, 0.06, 0.005, 0.0002)
 	if r := runEdges(t, lines, "k: 2", "hierarchy: {depth: 2, motifs: {use: linkage, with: {k: 1}}}"); r.Motifs != 1 || r.Leaves != 6 {

@@ -57,7 +57,7 @@ func (s *search) split(ctx context.Context, p *part, steps []manifest.Step, star
 	finer.take(second.Labels)
 	finer.coarsen(s.MinSize)
 	if doubt.spurious && finer.count() == 1 || finer.count() > p.count() && (doubt.arbitrary || !p.isLevelAbove(&finer)) {
-		p.labels, p.blocks = finer.labels, finer.blocks
+		p.labels, p.blocks, p.tiled = finer.labels, finer.blocks, doubt != doubts{} && finer.count() > manyPatches
 		return second, nil
 	}
 	if doubt.incomplete && p.count() > 1 && finer.count() == p.count() && p.prefer(finer.labels) {
