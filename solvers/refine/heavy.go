@@ -24,7 +24,7 @@ func (s *searcher) amongHeavy(n *network.Network, f *fit) (*fit, error) {
 // onHeavyEdges fits the same labels to the heaviest half, quarter or eighth of a sparse network's
 // edges. It is nil unless the evidence is short of strong, and one of those gains a fifth more.
 func (f *fit) onHeavyEdges(n *network.Network) (best *fit) {
-	if f.k() < 2 || !f.uneven || f.weights == nil || len(f.channels) > 1 || f.channels[0].sampled() || f.evidence > f.gain/2 || n.Tabular() {
+	if f.k() < 2 || !f.uneven || f.weights == nil || len(f.channels) > 1 || f.channels[0].sampled() || f.strong() || n.Tabular() {
 		return nil
 	}
 	sample := make([]float32, 1024)

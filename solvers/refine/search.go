@@ -133,9 +133,12 @@ func (s *searcher) decisive() bool {
 // clear reports whether a good part of the gain is left once the labels are paid for.
 func (f *fit) clear() bool { return f.evidence > f.gain/4 }
 
+// strong reports whether most of it is.
+func (f *fit) strong() bool { return f.evidence > f.gain/2 }
+
 // doubtful reports whether eigenvectors are likely to repay their cost.
 func (s *searcher) doubtful() bool {
-	return !s.decisive() || s.best.k() <= manyCommunities && (s.best.evidence < s.best.gain/2 || s.spare(64) == 64)
+	return !s.decisive() || s.best.k() <= manyCommunities && (!s.best.strong() || s.spare(64) == 64)
 }
 
 func (s *searcher) whole() *fit { return s.fit(make(network.Labels, s.nodes()), shared) }
@@ -177,8 +180,12 @@ func (s *searcher) reconsider(n *network.Network, harder *fit) (*fit, error) {
 		}
 		return harder, err
 	}
-	f := s.climb(s.fit(harder.labels, separate))
-	if !s.beats(f, harder) || f.k() < harder.k() && harder.evidence > harder.gain/2 && n.Tabular() {
+	f := s.fit(harder.labels, separate)
+	// The weights then tell what the edges alone do not, and a climb would drift to some other structure of those.
+	if harder.strong() && f.gain < 0.75*harder.gain {
+		return harder, nil
+	}
+	if f = s.climb(f); !s.beats(f, harder) || f.k() < harder.k() && harder.strong() && n.Tabular() {
 		return harder, nil
 	}
 	// Only a large rise suggests that the harder weights hid something.

@@ -249,6 +249,17 @@ func TestSearchFindsNothingInNoise(t *testing.T) {
 	}
 }
 
+// Documents are joined by any word that they share, but heavily only by those of their topic.
+func TestWeightsOutrankAStrongerStructureOfTheEdgesAlone(t *testing.T) {
+	graph := joined(1, 300, 2, func(i, j int) float64 { return 0.15 + 0.1*oneIf(i%2 == j%2) + 0.4*oneIf(i%10 < 5 == (j%10 < 5)) })
+	c := graph.weighted(func(r *rand.Rand, e []int32) float64 {
+		return r.ExpFloat64() * (1 + 1.2*oneIf(e[0]%2 == e[1]%2)) / (1 + 1.5*oneIf(e[0]%10 < 5 == (e[1]%10 < 5)))
+	})
+	if got := search(t, Search{K: 2}, c.Network); score.ARI(got.Labels, c.truth) < 0.9 {
+		t.Errorf("ARI %v", score.ARI(got.Labels, c.truth))
+	}
+}
+
 func TestCliquesWithRandomLinksStayCommunities(t *testing.T) {
 	caves := cliques(60, 8, false)
 	links := planted(t, 1, caves.Nodes, 1, 4, 0).Layers[0].Members
