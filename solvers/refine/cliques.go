@@ -13,7 +13,7 @@ import (
 // The pairs of one clique pass for independent evidence, so a graph of random cliques has many small communities that are not there.
 // That is so if cliques join communities too, save three times the description length that f does, and as hyperedges give f no evidence.
 func (s *searcher) despiteCliques(_ *network.Network, f *fit) (*fit, error) {
-	if s.K > 0 || f.k() < 2 || s.stopped() || !s.sparseGraph() || !s.cliquesCross(f.labels) {
+	if s.K > 0 || f.k() < 2 || s.stopped() || !s.sparseGraph() || !f.mayGatherCliques() {
 		return f, nil
 	}
 	allowed := s.costOfEdges() - max(3*f.evidence, float64(len(s.others))/20)
@@ -38,25 +38,29 @@ func (m *model) sparseGraph() bool {
 	return len(m.channels) == 1 && m.channels[0].class == 2 && !m.channels[0].negative && 5*len(m.others) < m.active*m.active
 }
 
-// cliquesCross reports, from a sample, whether most edges are in cliques, and over a third of those join communities. An edge
-// is in a clique if that holds a third of the nodes that are next to both of its ends: in a dense block, few of those are all joined.
-func (m *model) cliquesCross(labels network.Labels) bool {
+// mayGatherCliques reports, from a sample, whether most edges are in cliques, over a third of those join communities, and
+// the labels would not clearly pay if each clique counted as a tree. An edge is in a clique if that holds a third of
+// the nodes that are next to both of its ends: in a dense block, few of those are all joined.
+func (f *fit) mayGatherCliques() bool {
 	const sample, largest = 256, 200
-	c, within, between := cliqueFinder{rows: &m.rows}, 0, 0
-	for i := 0; i < sample; i++ {
-		entry := int64(i) * int64(len(m.others)) / sample
-		next, _ := slices.BinarySearch(m.offsets, entry+1)
-		from, to := int32(next-1), m.others[entry]
-		if !c.meet(from, to, largest) || 3*(len(c.grow())-2) < max(1, len(c.common)) {
+	c, within, between, asTrees := cliqueFinder{rows: &f.rows}, 0, 0, 0.0
+	for i := range int64(sample) {
+		entry := i * int64(len(f.others)) / sample
+		next, _ := slices.BinarySearch(f.offsets, entry+1)
+		from, to := int32(next-1), f.others[entry]
+		if !c.meet(from, to, largest) {
 			continue
 		}
-		if labels[from] == labels[to] {
+		size := len(c.grow())
+		switch asTrees += 2 / float64(size) / sample; {
+		case 3*(size-2) < max(1, len(c.common)):
+		case f.labels[from] == f.labels[to]:
 			within++
-		} else {
+		default:
 			between++
 		}
 	}
-	return 2*between > within && 3*(within+between) > 2*sample
+	return 2*between > within && 3*(within+between) > 2*sample && asTrees*f.gain < 1.5*(f.gain-f.evidence)
 }
 
 // cover lists cliques that hold every edge between them. It is nil if they overlap too much to be found in linear time.
