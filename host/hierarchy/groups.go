@@ -17,6 +17,9 @@ const (
 	levelOdds = 2
 	// mostDispersion is about what edges that come in cliques give. More is a sign of further levels.
 	mostDispersion = 8
+	// Real communities have links of every strength, and so no clean level. More than crowd of them
+	// are grouped all the same, unless they have as few neighbours as on a ring or a mesh.
+	crowd, meshNeighbours = 32, 8
 )
 
 // cost is the nats that state the groups, which were chosen for their links.
@@ -86,8 +89,9 @@ func (b *blocks) nextLevel() network.Labels {
 	const tried = 8
 	var best network.Labels
 	both, most := b.links(), math.Inf(-1)
+	loose := len(b.sizes) > crowd && both[0].neighbours() > meshNeighbours
 	for _, groups := range slices.Concat(both[0].likeliest(tried), both[1].likeliest(tried)) {
-		if n := judge(both, groups); n.lead > n.misfit && n.likelihood-n.misfit > most {
+		if n := judge(both, groups); (n.lead > n.misfit || loose && n.lead > 0) && n.likelihood-n.misfit > most {
 			best, most = groups, n.likelihood-n.misfit
 		}
 	}

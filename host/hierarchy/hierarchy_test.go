@@ -245,6 +245,30 @@ func TestThePatchesOfAMeshStayWhole(t *testing.T) {
 	}
 }
 
+func TestACrowdOfCommunitiesIsGroupedDespiteUnevenLinks(t *testing.T) {
+	const communities, groups, size = 60, 3, 20
+	random := rand.New(rand.NewPCG(1, 4))
+	var lines []string
+	for c := range communities {
+		for d := range c + 1 {
+			p := 0.001 * math.Exp(1.5*random.NormFloat64())
+			if c == d {
+				p = 0.7
+			} else if c%groups == d%groups {
+				p *= 10
+			}
+			for pair := range size * size {
+				if i, j := c*size+pair/size, d*size+pair%size; i > j && random.Float64() < p {
+					lines = append(lines, fmt.Sprint(i, j))
+				}
+			}
+		}
+	}
+	if r := runEdges(t, lines, "hierarchy: {depth: 1}"); r.Communities < 2 || r.Communities > 2*groups {
+		t.Error(r.Answer)
+	}
+}
+
 func TestAMemberOfAMotifMayHaveFewerBlocksThanTheLargest(t *testing.T) {
 	lines := nestedPlanted(1, 200, []int{0, 0, 0, 0, 1, 1}, 0.06, 0.005, 0.0002)
 	if r := runEdges(t, lines, "k: 2", "hierarchy: {depth: 2, motifs: {use: linkage, with: {k: 1}}}"); r.Motifs != 1 || r.Leaves != 6 {

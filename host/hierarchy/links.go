@@ -47,6 +47,16 @@ func (b *blocks) links() (both [2]links) {
 
 func (all links) between(c, d int32) *link { return &all[max(c, d)][min(c, d)] }
 
+// neighbours is the mean number of others that a community has an edge to.
+func (all links) neighbours() (mean float64) {
+	for _, l := range slices.Concat(all...) {
+		if l.edges > 0 {
+			mean += 2 / float64(len(all))
+		}
+	}
+	return mean
+}
+
 // pooled adds up the links inside groups, and those across.
 func (all links) pooled(groups network.Labels) (inside, across link) {
 	for c, row := range all {
