@@ -32,15 +32,20 @@ func (s *searcher) withinCore(n *network.Network, f *fit) (*fit, error) {
 			labels[node] = int32(inner.k()) + r
 		}
 	}
-	for i, node := range members[0] {
-		labels[node] = inner.labels[i]
+	return s.extended(labels, members[0], inner.labels), nil
+}
+
+// extended gives some members their own labels, and fits these and the others once they have spread to the unassigned nodes.
+func (m *model) extended(labels network.Labels, members []int32, own network.Labels) *fit {
+	for i, node := range members {
+		labels[node] = own[i]
 	}
-	// Components apart from the core that get no label this way join the first community.
-	labels = s.spread(labels)
+	// Components that get no label this way join the first community.
+	labels = m.spread(labels)
 	for node := range labels {
 		labels[node] = max(0, labels[node])
 	}
-	return s.fit(labels, separate), nil
+	return m.fit(labels, separate)
 }
 
 // core labels as 0 the nodes with a third as many neighbours as a typical end of an edge has. It is nil

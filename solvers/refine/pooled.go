@@ -21,8 +21,7 @@ func (s *searcher) despiteChannels(n *network.Network, f *fit) (*fit, error) {
 		return f, nil
 	}
 	sum := s.holding(f.pooled())
-	sum.plain = sum.greedy(sum.flatten([]float64{1}), 1)
-	if sum.consider("modularity of the sum", sum.plain); f.evidence > 0 && (sum.best == nil || sum.best.evidence < f.evidence) {
+	if sum.modularity(); f.evidence > 0 && (sum.best == nil || sum.best.evidence < f.evidence) {
 		return f, nil
 	}
 	sum.explore()

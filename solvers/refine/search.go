@@ -38,9 +38,12 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 		first = layout.paired
 	}
 	v := first()
-	f, err := s.search(ctx, v.without(parts.minor), v.network)
-	if err == nil && !s.late() && f.mayNeedPairs() {
-		f, err = s.searcher(ctx, layout.paired().without(parts.minor)).despiteStars(layout.plain, f)
+	all := s.searcher(ctx, v.without(parts.minor))
+	f, err := all.despiteFringe(layout.plain)
+	if f == nil && err == nil {
+		if f, err = all.search(v.network); err == nil && !s.late() && f.mayNeedPairs() {
+			f, err = s.searcher(ctx, layout.paired().without(parts.minor)).despiteStars(layout.plain, f)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -54,12 +57,12 @@ func (s Search) Partition(ctx context.Context, n *network.Network) (*Result, err
 
 func (s Search) late() bool { return Refiner{Deadline: s.Deadline}.late() }
 
-// search gives the best fit of m, which is a model of n.
-func (s Search) search(ctx context.Context, m *model, n *network.Network) (*fit, error) {
-	f, err := s.searcher(ctx, m).choose(n)
-	for softer := range m.softer() {
+// search gives the best fit of the model, which is one of n.
+func (s *searcher) search(n *network.Network) (*fit, error) {
+	f, err := s.choose(n)
+	for softer := range s.softer() {
 		if err == nil {
-			f, err = s.searcher(ctx, softer).reconsider(n, f)
+			f, err = s.searcher(s.ctx, softer).reconsider(n, f)
 		}
 	}
 	// Each of these mends one way in which a network may depart from the model, and leaves any other fit be.
@@ -67,11 +70,11 @@ func (s Search) search(ctx context.Context, m *model, n *network.Network) (*fit,
 		(*searcher).amongHeavy, (*searcher).finerIfFaint, (*searcher).despiteCliques, (*searcher).divideLast, (*searcher).withinCore, (*searcher).despiteChannels,
 	} {
 		if err == nil && !s.late() {
-			f, err = revise(s.searcher(ctx, f.model), n, f)
+			f, err = revise(s.searcher(s.ctx, f.model), n, f)
 		}
 	}
 	if err == nil && s.K == 0 && n.Tabular() {
-		return s.searcher(ctx, m).review(n, f)
+		return s.searcher(s.ctx, s.model).review(n, f)
 	}
 	return f, err
 }
@@ -87,7 +90,9 @@ type searcher struct {
 	detected   *fit
 	detectedBy []float64
 	// plain is the start from modularity at resolution 1, or nil.
-	plain  network.Labels
+	plain network.Labels
+	// prior is the graph that modularity sees, once it has been needed.
+	prior  *graph
 	starts int
 	// confirmed says that a later start has ended where the best did.
 	confirmed bool
@@ -281,7 +286,7 @@ func (s *searcher) finish() *fit {
 		best = s.climb(s.best.under(separate))
 	}
 	// Shared rates suit communities of one scale, and may shatter or miss one that is far from it.
-	if s.plain != nil && !s.stopped() && (s.spare(1) > 0 && !s.settled() || !s.decisive()) {
+	if s.plain != nil && !s.stopped() && (s.spare(1) > 0 && !s.settled() || !s.decisive() || len(s.channels) > 1 && !s.best.strong()) {
 		if f := s.climb(s.fit(s.plain, separate)); s.beats(f, best) && f.evidence > 0 {
 			best = f
 		}

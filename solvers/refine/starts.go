@@ -52,18 +52,13 @@ func (s *searcher) explore() {
 	if s.Sign != 0 {
 		signs = []int{s.Sign}
 	}
-	prior := s.flatten(s.priorBonds(signs[0], -1))
-	if s.plain == nil && s.Sign >= 0 {
-		s.plain = s.greedy(prior, 1)
-		s.consider("modularity", s.plain)
-	}
-	if s.leftToSum() {
+	if s.modularity(); s.leftToSum() {
 		return
 	}
 	// Where modularity has done well, a finer one may find so many communities that eigenvectors are not needed.
 	early := s.decisive()
 	if early {
-		s.finer(prior)
+		s.finer()
 	}
 	for _, sign := range signs {
 		if s.doubtful() {
@@ -74,18 +69,27 @@ func (s *searcher) explore() {
 		s.spectral(s.bolderBonds(signs[0]), foreseen)
 	}
 	if !early {
-		s.finer(prior)
+		s.finer()
 	}
 	s.nearness()
 	s.untangle(signs)
 	s.iterate()
 }
 
+// modularity tries the plain start, unless it has been tried.
+func (s *searcher) modularity() {
+	if s.plain == nil && s.Sign >= 0 {
+		s.prior = s.flatten(s.priorBonds(1, -1))
+		s.plain = s.greedy(s.prior, 1)
+		s.consider("modularity", s.plain)
+	}
+}
+
 // finer tries modularity at the higher resolutions at which many small communities show.
-func (s *searcher) finer(prior *graph) {
-	for i := 1; i <= s.spare(2) && s.Sign >= 0 && s.mayBeFiner(prior); i++ {
+func (s *searcher) finer() {
+	for i := 1; i <= s.spare(2) && s.Sign >= 0 && s.mayBeFiner(s.prior); i++ {
 		before := s.best
-		if s.consider("modularity", s.greedy(prior, math.Pow(3, float64(i)))); s.found() && (s.best == before || s.settled()) {
+		if s.consider("modularity", s.greedy(s.prior, math.Pow(3, float64(i)))); s.found() && (s.best == before || s.settled()) {
 			break
 		}
 	}
