@@ -26,6 +26,7 @@ func known() []format {
 		{name: "incidence-matrix", read: readTable},
 		{name: "gset", read: readGset},
 		{name: "mtx", looksLike: isMarket, read: readMarket},
+		{name: "konect", looksLike: isKonect, read: readKonect},
 		{name: "graphml", looksLike: isXML("graphml"), read: readXML},
 		{name: "gexf", looksLike: isXML("gexf"), read: readXML},
 		{name: "hif", looksLike: isJSON, read: readJSON},

@@ -31,6 +31,8 @@ type layout struct {
 	pythonData bool
 	// escaped says that names went through SafeCell.
 	escaped bool
+	// twoSided says that the second column of nodes is another set of them.
+	twoSided bool
 	// numbered, when positive, is the last of the numbers from 1 that nodes must be.
 	numbered int64
 }
@@ -100,6 +102,9 @@ func (l *layout) parseRow(s *scanner, b *batch) error {
 	before := len(b.Members)
 	for _, column := range l.nodes {
 		if cell := s.cell(column); len(cell) > 0 {
+			if l.twoSided && column > 0 {
+				cell = append([]byte(rightSide), cell...)
+			}
 			err = l.addNode(b, cell)
 		} else if l.format != "hyperedges" {
 			err = fmt.Errorf("the node in column %d is missing", column+1)

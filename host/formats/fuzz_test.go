@@ -73,6 +73,7 @@ func FuzzXML(f *testing.F)      { fuzzFormats(f, []string{"graphml"}, graphReadi
 func FuzzJSON(f *testing.F)     { fuzzFormats(f, []string{"hif"}, graphReadings, `{"`) }
 func FuzzPajek(f *testing.F)    { fuzzFormats(f, []string{"pajek"}, graphReadings, "*Vertices") }
 func FuzzMultinet(f *testing.F) { fuzzFormats(f, []string{"mpx"}, graphReadings, "#EDGES") }
+func FuzzKonect(f *testing.F)   { fuzzFormats(f, []string{"konect"}, graphReadings, "weighted") }
 func FuzzHMetis(f *testing.F)   { fuzzFormats(f, []string{"hmetis"}, graphReadings, "\n1 2") }
 
 func FuzzBinary(f *testing.F) {

@@ -15,6 +15,12 @@ var graphReadings = []reading{
 	{"a", "graph [ edge [ source 1 ] ]", "!missing"},
 	{"a", "graph [ " + strings.Repeat("a [ ", 200), "!nested"},
 
+	{"a", "% sym posweighted\n% 2 3 3\n1 2 3\n2 3 1\n", "1-2:3 2-3"},
+	{"a", "% asym positive\r\n1\t2\t1\t1247658439\r\n1\t2\t1\t1247660019\r\n2\t1\r\n", "1>2:2 2>1"},
+	{"a.edges", "% bip unweighted\n1 1 \n2 1 \n", "1-right-1 2-right-1"},
+	{"a", "% sym unweighted\n1 2\n3\n", "!a:3: the row has 1 cell"},
+	{"a konect", "1 2\n", "!a:1: a KONECT file starts with"},
+
 	{"a", `<?xml version="1.0" encoding="ISO-8859-1"?><graphml><key id="w" for="edge" attr.name="weight"><default>2</default></key>
 		<graph edgedefault="undirected"><node id="` + "\xe9" + `"/><node id="z"/><edge source="a" target="b"/>
 		<edge source="b" target="c"><data key="w"> 3 </data></edge>

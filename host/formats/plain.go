@@ -26,7 +26,7 @@ func (l *layout) plainRows(d *dialect) *plainRows {
 		}
 	}
 	switch {
-	case l.layer != none, l.kind != none, l.group != none, l.pythonData, d.indent > 0, l.rest > 0,
+	case l.layer != none, l.kind != none, l.group != none, l.pythonData, l.twoSided, d.indent > 0, l.rest > 0,
 		p.weighted && (l.weight != len(l.nodes) || d.decimalComma),
 		l.rest == none && l.least > len(l.nodes)+int(flag(p.weighted)):
 		return nil
