@@ -5,6 +5,8 @@ package memory
 import (
 	"sync"
 	"time"
+
+	"github.com/coterie/coterie/framework/network"
 )
 
 // shelfLife is how long an answer is reused. Asking the system costs as much as a small job.
@@ -24,4 +26,12 @@ func Free() uint64 {
 		latest.bytes, latest.at = free(), time.Now()
 	}
 	return latest.bytes
+}
+
+// Admit refuses things that need more bytes than are free, and ends the message with some advice.
+func Admit(bytes float64, things, advice string) error {
+	if free := float64(Free()); free > 0 && bytes > free {
+		return network.Refuse("%s need %.0f GB and %.0f GB are free; %s", things, bytes/1e9, free/1e9, advice)
+	}
+	return nil
 }

@@ -34,8 +34,8 @@ func Component() framework.Component {
 
 func partition(ctx context.Context, in framework.PartitionInput, p params) (framework.Labels, error) {
 	// W and its coarser copies take about 32 bytes an entry.
-	if need, free := 32*float64(linalg.SimilarityEntries(in.Network)), float64(memory.Free()); free > 0 && need > free {
-		return nil, framework.Refuse("the pairs within edges need %.0f GB and %.0f GB are free; use the default method", need/1e9, free/1e9)
+	if err := memory.Admit(32*float64(linalg.SimilarityEntries(in.Network)), "the pairs within edges", "use the default method"); err != nil {
+		return nil, err
 	}
 	w := linalg.Similarity(in.Network)
 	g := weighted{Matrix: w, unit: 1}

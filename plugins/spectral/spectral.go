@@ -6,6 +6,7 @@ import (
 
 	"github.com/coterie/coterie/framework"
 	"github.com/coterie/coterie/plugins/internal/derived"
+	"github.com/coterie/coterie/plugins/internal/spectrum"
 	"github.com/coterie/coterie/solvers/spectral"
 )
 
@@ -16,6 +17,9 @@ func Component() framework.Component {
 }
 
 func solve(ctx context.Context, in framework.RelaxationInput, _ framework.NoParams) (*framework.Solution, error) {
+	if err := spectrum.Admit(in.Network.Nodes, in.Problem.K); err != nil {
+		return nil, err
+	}
 	view := derived.Of(in.Network)
 	solution, err := spectral.Solver{Tolerance: in.Tolerance, Deadline: in.Deadline, Seed: in.Seed}.Solve(ctx, view.Network, in.Problem)
 	if err != nil {

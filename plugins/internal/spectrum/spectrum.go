@@ -2,6 +2,8 @@
 package spectrum
 
 import (
+	"fmt"
+
 	"github.com/coterie/coterie/embeddings/ase"
 	"github.com/coterie/coterie/embeddings/dimension"
 	"github.com/coterie/coterie/framework"
@@ -24,13 +26,13 @@ func (p Params) Choice(in framework.EmbeddingInput, rule dimension.Rule) (dimens
 	choice := dimension.Choice{
 		Dim: p.Dim.Or(in.K), Rough: !p.Dim.Given || p.Residual >= 1e-3, Rule: rule, Elbow: p.Elbow, Max: p.MaxDim.Or(0), Residual: p.Residual, Seed: in.Seed,
 	}
-	// The eigensolver holds seven blocks in single precision, and then the answer in double.
-	nodes := in.Network.Nodes
-	dim := min(nodes, max(choice.Dim, choice.Max))
-	if need, free := 36*float64(nodes)*float64(dim), float64(memory.Free()); free > 0 && need > free {
-		return choice, framework.Refuse("%d dimensions of %d nodes need %.0f GB and %.0f GB are free; ask for fewer", dim, nodes, need/1e9, free/1e9)
-	}
-	return choice, nil
+	return choice, Admit(in.Network.Nodes, max(choice.Dim, choice.Max))
+}
+
+// Admit refuses more eigenvectors than memory can hold. The eigensolver keeps seven blocks in single precision, and then the answer in double.
+func Admit(nodes, vectors int) error {
+	vectors = min(nodes, vectors)
+	return memory.Admit(36*float64(nodes)*float64(vectors), fmt.Sprintf("%d dimensions of %d nodes", vectors, nodes), "ask for fewer")
 }
 
 // Report tells the host how the embedding came about, and gives its points.
