@@ -2,6 +2,7 @@ package refine
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -9,25 +10,23 @@ import (
 	"github.com/coterie/coterie/framework/network"
 )
 
-// despiteCliques searches again where the graph projects a hypergraph, as co-authorship does, and f has only gathered its cliques.
+// asCliques searches again where the graph projects a hypergraph, as co-authorship does, and f has only gathered its cliques.
 // The pairs of one clique pass for independent evidence, so a graph of random cliques has many small communities that are not there.
 // That is so if cliques join communities too, save three times the description length that f does, and as hyperedges give f no evidence.
-func (s *searcher) despiteCliques(_ *network.Network, f *fit) (*fit, error) {
-	if s.K > 0 || f.k() < 2 || s.stopped() || !s.sparseGraph() || !f.mayGatherCliques() {
-		return f, nil
-	}
+// Otherwise it gives nil.
+func (s *searcher) asCliques(f *fit) (*fit, error) {
 	allowed := s.costOfEdges() - max(3*f.evidence, float64(len(s.others))/20)
-	if allowed < 0 {
-		return f, nil
+	if allowed < 0 || !f.mayGatherCliques() {
+		return nil, nil
 	}
 	cliques := s.cover()
 	if cliques == nil || s.costOf(cliques) > allowed {
-		return f, nil
+		return nil, nil
 	}
 	n := network.Hypergraph(s.nodes(), cliques, nil).Canonical()
 	again := s.searcher(s.ctx, newModel(n, n.Nodes))
 	if again.fit(f.labels, separate).evidence > 0 {
-		return f, nil
+		return nil, nil
 	}
 	found, err := again.choose(n)
 	return f.fit(found.labels, separate), err
@@ -44,10 +43,7 @@ func (m *model) sparseGraph() bool {
 func (f *fit) mayGatherCliques() bool {
 	const sample, largest = 256, 200
 	c, within, between, asTrees := cliqueFinder{rows: &f.rows}, 0, 0, 0.0
-	for i := range int64(sample) {
-		entry := i * int64(len(f.others)) / sample
-		next, _ := slices.BinarySearch(f.offsets, entry+1)
-		from, to := int32(next-1), f.others[entry]
+	for from, to := range f.someEdges(sample) {
 		if !c.meet(from, to, largest) {
 			continue
 		}
@@ -61,6 +57,18 @@ func (f *fit) mayGatherCliques() bool {
 		}
 	}
 	return 2*between > within && 3*(within+between) > 2*sample && asTrees*f.gain < 1.5*(f.gain-f.evidence)
+}
+
+// someEdges yields the ends of so many entries, which are evenly spaced.
+func (r *rows) someEdges(count int64) iter.Seq2[int32, int32] {
+	return func(yield func(from, to int32) bool) {
+		for i := range count {
+			entry := i * int64(len(r.others)) / count
+			if next, _ := slices.BinarySearch(r.offsets, entry+1); !yield(int32(next-1), r.others[entry]) {
+				return
+			}
+		}
+	}
 }
 
 // cover lists cliques that hold every edge between them. It is nil if they overlap too much to be found in linear time.

@@ -23,8 +23,9 @@
 // Faces of a simplicial complex are left out, and a table of measurements is
 // shifted to be positive: see network.WithoutFaces and network.Lifted. An edge that
 // layers repeat beyond chance stays in one of them, with a greater weight. A graph
-// whose communities only gather its cliques is searched again as a hypergraph,
-// and channels that nodes use unevenly are searched again as their sum.
+// whose communities only gather its cliques is searched again as a hypergraph.
+// The edges of one with more triangles than its communities explain count for less.
+// Channels that nodes use unevenly are searched again as their sum.
 //
 // The evidence for labels is the log-likelihood ratio against chance, less the
 // nats that it takes to state the labels and the rates: the description length

@@ -67,7 +67,7 @@ func (s *searcher) search(n *network.Network) (*fit, error) {
 	}
 	// Each of these mends one way in which a network may depart from the model, and leaves any other fit be.
 	for _, revise := range []func(*searcher, *network.Network, *fit) (*fit, error){
-		(*searcher).amongHeavy, (*searcher).finerIfFaint, (*searcher).despiteCliques, (*searcher).divideLast, (*searcher).withinCore, (*searcher).despiteChannels,
+		(*searcher).amongHeavy, (*searcher).finerIfFaint, (*searcher).divideLast, (*searcher).despiteTriangles, (*searcher).withinCore, (*searcher).despiteChannels,
 	} {
 		if err == nil && !s.late() {
 			f, err = revise(s.searcher(s.ctx, f.model), n, f)
