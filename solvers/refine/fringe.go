@@ -50,7 +50,8 @@ func (s *searcher) despiteFringe(n *network.Network) (*fit, error) {
 	return s.polish(s.extended(slices.Repeat(network.Labels{network.Unassigned}, s.nodes()), members[0], found.Labels), true), nil
 }
 
-// busy labels as 0 the nodes with more edges than the mean. It is nil unless they are under a third of all, and have more edges than the rest.
+// busy labels as 0 the nodes with more edges than the mean. It is nil unless
+// they are under a third of all and have more edges than the rest, which have at most three each on average.
 func (m *model) busy() network.Labels {
 	degrees := make([]float64, m.firstCentre)
 	for node := range degrees {
@@ -67,7 +68,7 @@ func (m *model) busy() network.Labels {
 			busy[node] = network.Unassigned
 		}
 	}
-	if 3*count > m.active || 2*theirs < total {
+	if 3*count > m.active || 2*theirs < total || total-theirs > 3*float64(m.active-count) {
 		return nil
 	}
 	return busy
