@@ -15,7 +15,7 @@ func (s *searcher) despiteFringe(n *network.Network) (*fit, error) {
 	if s.Sign < 0 || s.K == 1 || s.active < 2 {
 		return nil, nil
 	}
-	if s.modularity(); s.plain == nil || s.stopped() || s.found() && 4*slices.Max(s.best.sizes) < 3*s.active {
+	if s.modularity(); s.plain == nil || s.stopped() || s.found() && !s.best.hasGiant() {
 		return nil, nil
 	}
 	busy := s.busy()
@@ -49,6 +49,9 @@ func (s *searcher) despiteFringe(n *network.Network) (*fit, error) {
 	}
 	return s.polish(s.extended(slices.Repeat(network.Labels{network.Unassigned}, s.nodes()), members[0], found.Labels), true), nil
 }
+
+// hasGiant reports whether one community holds three quarters of the nodes.
+func (f *fit) hasGiant() bool { return f.k() < 2 || 4*slices.Max(f.sizes) >= 3*f.active }
 
 // busy labels as 0 the nodes with more edges than the mean. It is nil unless
 // they are under a third of all and have more edges than the rest, which have at most three each on average.

@@ -12,7 +12,11 @@ const (
 // overlap is how many times over the channels say the same thing, from 1: the variance of their sum at a pair of nodes, over what it would
 // be if they were independent. Subjects of a cohort and the faces of hyperedges repeat each other's chance edges.
 func (m *model) overlap() float64 {
-	if len(m.channels) < 2 || m.channels[1].class == star {
+	channels := len(m.channels) // Those of stars come last, and take no part.
+	for channels > 0 && m.channels[channels-1].class == star {
+		channels--
+	}
+	if channels < 2 {
 		return 1
 	}
 	// An entry counts for its weight times worth, as it does in the likelihood.
@@ -52,7 +56,7 @@ func (m *model) overlap() float64 {
 		}
 	}
 	if times := 1 + across/own; times > leastOverlap {
-		return min(times, float64(len(m.channels)))
+		return min(times, float64(channels))
 	}
 	return 1
 }

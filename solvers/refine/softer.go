@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/coterie/coterie/framework/network"
 	"github.com/coterie/coterie/framework/parallel"
 )
 
@@ -20,6 +21,35 @@ func (m *model) softer() iter.Seq[*model] {
 			yield(m.reweighed(nil))
 		}
 	}
+}
+
+// reconsider takes the answer under harder weights. If that has evidence, it
+// stands unless these weights support it better, since weights are the user's word.
+func (s *searcher) reconsider(n *network.Network, harder *fit) (*fit, error) {
+	if harder.evidence <= 0 {
+		f, err := s.choose(n)
+		if f.k() > 1 && (harder.k() < 2 || f.evidence > 0) {
+			return f, err
+		}
+		return harder, err
+	}
+	f := s.fit(harder.labels, separate)
+	// The weights then tell what the edges alone do not, and a climb would drift to some other structure of those.
+	if harder.strong() && f.gain < 0.75*harder.gain {
+		return harder, nil
+	}
+	if f = s.climb(f); !s.beats(f, harder) || f.k() < harder.k() && harder.strong() && n.Tabular() {
+		return harder, nil
+	}
+	// Only a large rise suggests that the harder weights hid something.
+	if f.gain < 1.2*harder.gain || s.dividesLast() {
+		return f, nil
+	}
+	again, err := s.choose(n)
+	if s.beats(again, f) {
+		f = again
+	}
+	return f, err
 }
 
 func squareRoots(weights []float32) []float32 {
