@@ -2,7 +2,6 @@ package refine
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/coterie/coterie/framework/network"
@@ -20,21 +19,21 @@ func (s *searcher) despiteTriangles(_ *network.Network, f *fit) (*fit, error) {
 }
 
 const (
-	// leastDiscount is beyond the error of a closure's square.
-	leastDiscount = 1.17
+	// leastDiscount is beyond the error of its sample.
+	leastDiscount = 1.16
 	// A discount leaves so many times the gain that pays for the labels. With less, merges would end in one giant.
 	keptGain = 1.25
 )
 
 // despiteClosure merges communities that only triangles hold apart. Where friends of friends meet, or neighbours in
 // some space, an edge that closes a triangle tells little that the other two have not. So each edge counts for less. The discount
-// is the square of the closure, since communities that are too fine have explained about half of those triangles away.
+// doubles the closure's excess, since communities that are too fine have explained about half of those triangles away.
 func (s *searcher) despiteClosure(f *fit) *fit {
 	affordable := f.gain / (f.gain - f.evidence) / keptGain
 	if f.k() < 3 || f.sign() < 0 || affordable <= 1 {
 		return f
 	}
-	discount := math.Pow(f.closure(), 2)
+	discount := 2*f.closure() - 1
 	if discount < leastDiscount {
 		return f
 	}

@@ -431,3 +431,16 @@ func TestAMeshGetsFewBetheVectors(t *testing.T) {
 		t.Errorf("the Bethe Hessian's start has %d communities", most)
 	}
 }
+
+// Their labels take most of the gain, but each eigenvector more would cost as much as the whole search.
+func TestManySparseCommunitiesNeedNoEigenvectors(t *testing.T) {
+	c := planted(t, 1, 6000, 100, 7, 0.45)
+	got := search(t, Search{Observe: func(start string, _ int, _ float64) {
+		if start == "Bethe Hessian" {
+			t.Error("eigenvectors were tried")
+		}
+	}}, c.Network)
+	if ari := score.ARI(got.Labels, c.truth); ari < 0.7 {
+		t.Errorf("ARI %v with %d communities", ari, got.K)
+	}
+}

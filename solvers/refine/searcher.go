@@ -58,10 +58,10 @@ func (s *searcher) stopped() bool {
 // found reports whether the best start saves description length.
 func (s *searcher) found() bool { return s.best != nil && s.best.evidence > 0 }
 
-// decisive reports whether it saves enough to spare the starts for faint structure.
-// A large network cannot afford them once it saves anything.
+// decisive reports whether it saves enough to spare the starts for faint structure: a good part of its gain or, since many
+// communities are dear to state, half a nat for each node. A large network cannot afford those starts once it saves anything.
 func (s *searcher) decisive() bool {
-	return s.found() && (s.best.clear() || s.spare(1) == 0)
+	return s.found() && (s.best.clear() || 2*s.best.evidence > float64(s.active) || s.spare(1) == 0)
 }
 
 // clear reports whether a good part of the gain is left once the labels are paid for.

@@ -33,7 +33,7 @@ func (s *searcher) spectral(bonds []float64, from origin) {
 	vectors := max(8, min(4*manyCommunities, 1<<25/s.nodes()))
 	if s.K > 0 {
 		vectors = min(vectors, s.K-1)
-	} else if s.decisive() { // On a mesh, hundreds of eigenvalues count.
+	} else if s.decisive() || s.found() && s.spare(8) < 8 { // On a mesh or a sparse real network, hundreds of eigenvalues count.
 		vectors = min(vectors, manyCommunities)
 	}
 	found, err := s.spectrum(s.ctx, bonds, vectors, s.K == 0 || vectors > 8, s.seed())
