@@ -1,19 +1,24 @@
 package formats
 
-import "regexp"
+import (
+	"regexp"
+	"sync"
+)
 
 // konectBanner starts the files of the KONECT collection (Kunegis, 2013), and many of Network
 // Repository's. It says whether edges are undirected, directed or bipartite, and what their weights mean.
-var konectBanner = regexp.MustCompile(`^%[ \t]*(sym|asym|bip)[ \t]+(unweighted|positive|dynamic|(multi)?(posweighted|signed|weighted))\s`)
+var konectBanner = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^%[ \t]*(sym|asym|bip)[ \t]+(unweighted|positive|dynamic|(multi)?(posweighted|signed|weighted))\s`)
+})
 
 // rightSide starts the names of a bipartite file's second column, which counts from 1 again.
 const rightSide = "right-"
 
-func isKonect(in *input) bool { return konectBanner.Match(in.head) }
+func isKonect(in *input) bool { return konectBanner().Match(in.head) }
 
 // readKonect reads rows of two nodes, which may go on with a weight and a time.
 func readKonect(in *input) (*piece, error) {
-	banner := konectBanner.FindSubmatch(in.head)
+	banner := konectBanner().FindSubmatch(in.head)
 	if banner == nil {
 		return nil, faultAt(1, `a KONECT file starts with a line such as "%% sym unweighted"`)
 	}

@@ -46,15 +46,13 @@ func (s *searcher) despiteClosure(f *fit) *fit {
 // that is set against the same figure with a stand-in for one end: a node of the same community and nearly the same degree.
 func (f *fit) closure() float64 {
 	const sample, largest = 2048, 200
-	order := slices.DeleteFunc(identity(f.nodes()), func(node int32) bool { return f.labels[node] == network.Unassigned })
-	rank := func(a, b int32) int {
-		return cmp.Or(cmp.Compare(f.labels[a], f.labels[b]), len(f.neighbours(a))-len(f.neighbours(b)), cmp.Compare(a, b))
-	}
-	slices.SortFunc(order, rank)
 	finder := cliqueFinder{rows: &f.rows}
 	worth := func(from, to int32) float64 {
 		finder.meet(from, to, largest)
 		return 2 / float64(2+len(finder.common))
+	}
+	order, rank := f.byCommunityAndDegree(), func(a, b int32) int {
+		return cmp.Or(cmp.Compare(f.labels[a], f.labels[b]), len(f.neighbours(a))-len(f.neighbours(b)), cmp.Compare(a, b))
 	}
 	var joined, apart float64
 	for from, to := range f.someEdges(sample) {
@@ -65,4 +63,16 @@ func (f *fit) closure() float64 {
 		}
 	}
 	return apart / max(joined, faintest)
+}
+
+// byCommunityAndDegree sorts the assigned nodes, in linear time.
+func (f *fit) byCommunityAndDegree() []int32 {
+	keys := make([]int32, f.nodes())
+	for node := range keys {
+		keys[node] = int32(len(f.neighbours(int32(node))))
+	}
+	_, byDegree := groupBy(keys, f.nodes())
+	_, order := groupBy(appendLabels(keys[:0], byDegree, f.labels), f.k())
+	relabel(order, byDegree)
+	return order
 }

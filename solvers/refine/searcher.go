@@ -20,7 +20,7 @@ type searcher struct {
 	detectedBy []float64
 	// plain is the start from modularity at resolution 1, or nil.
 	plain network.Labels
-	// prior is the graph that modularity sees, once it has been needed.
+	// prior is the graph that modularity sees, until the starts are done.
 	prior  *graph
 	starts int
 	// confirmed says that a later start has ended where the best did.

@@ -48,6 +48,7 @@ func (m *model) layerUnit(index int) float64 {
 
 // explore tries starts, the cheap and the likely ones first.
 func (s *searcher) explore() {
+	defer func() { s.prior = nil }() // It may be as large as the model.
 	signs := []int{1, -1}
 	if s.Sign != 0 {
 		signs = []int{s.Sign}
