@@ -15,8 +15,11 @@ import (
 // That is so if cliques join communities too, save three times the description length that f does, and as hyperedges give f no evidence.
 // Otherwise it gives nil.
 func (s *searcher) asCliques(f *fit) (*fit, error) {
+	if !f.mayGatherCliques() {
+		return nil, nil
+	}
 	allowed := s.costOfEdges() - max(3*f.evidence, float64(len(s.others))/20)
-	if allowed < 0 || !f.mayGatherCliques() {
+	if allowed < 0 {
 		return nil, nil
 	}
 	cliques := s.cover()
@@ -56,7 +59,7 @@ func (f *fit) mayGatherCliques() bool {
 			between++
 		}
 	}
-	return 2*between > within && 3*(within+between) > 2*sample && asTrees*f.gain < 1.5*(f.gain-f.evidence)
+	return 2*between > within && 3*(within+between) > 2*sample && asTrees*f.gain < 1.5*f.cost()
 }
 
 // someEdges yields the ends of so many entries, which are evenly spaced.

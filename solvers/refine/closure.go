@@ -29,7 +29,7 @@ const (
 // some space, an edge that closes a triangle tells little that the other two have not. So each edge counts for less. The discount
 // doubles the closure's excess, since communities that are too fine have explained about half of those triangles away.
 func (s *searcher) despiteClosure(f *fit) *fit {
-	affordable := f.gain / (f.gain - f.evidence) / keptGain
+	affordable := f.gain / f.cost() / keptGain
 	if f.k() < 3 || f.sign() < 0 || affordable <= 1 {
 		return f
 	}

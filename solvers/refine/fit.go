@@ -43,6 +43,9 @@ type fit struct {
 
 func (f *fit) k() int { return len(f.sizes) }
 
+// cost is the nats that state the labels and rates.
+func (f *fit) cost() float64 { return f.gain - f.evidence }
+
 // fit takes labels that cover every node with an edge, and does not keep them.
 func (m *model) fit(labels network.Labels, family family) *fit {
 	f := &fit{model: m}

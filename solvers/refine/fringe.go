@@ -59,7 +59,7 @@ func (m *model) busy() network.Labels {
 	degrees := make([]float64, m.firstCentre)
 	for node := range degrees {
 		for _, r := range m.runsOf(int32(node)) {
-			degrees[node] += float64(r.length) / m.channels[r.channel].entries()
+			degrees[node] += m.edgesIn(r)
 		}
 	}
 	busy, total := make(network.Labels, len(degrees)), floats.Sum(degrees)

@@ -66,6 +66,9 @@ type run struct {
 
 func (m *model) runsOf(node int32) []run { return m.runs[m.firstRun[node]:m.firstRun[node+1]] }
 
+// edgesIn counts the edges that make up a run.
+func (m *model) edgesIn(r run) float64 { return float64(r.length) / m.channels[r.channel].entries() }
+
 // spans yields each run of a node with its first entry.
 func (m *model) spans(node int32) iter.Seq2[int64, *run] {
 	return func(yield func(int64, *run) bool) {

@@ -55,16 +55,15 @@ func (f *fit) unevenlyUsed() bool {
 		return false
 	}
 	// This is Pearson's statistic for the table of edges by node and channel.
-	edges := func(r run) float64 { return float64(r.length) / f.channels[r.channel].entries() }
 	totals, all := make([]float64, len(f.channels)), 0.0
 	for _, r := range f.runs[:f.firstRun[f.firstCentre]] {
-		totals[r.channel], all = totals[r.channel]+edges(r), all+edges(r)
+		totals[r.channel], all = totals[r.channel]+f.edgesIn(r), all+f.edgesIn(r)
 	}
 	statistic := parallel.Sum(f.firstCentre, 4*nodeGrain, func(lo, hi int) (sum float64) {
 		for node := int32(lo); node < int32(hi); node++ {
 			var own, squares float64
 			for _, r := range f.runsOf(node) {
-				own, squares = own+edges(r), squares+edges(r)*edges(r)/totals[r.channel]
+				own, squares = own+f.edgesIn(r), squares+f.edgesIn(r)*f.edgesIn(r)/totals[r.channel]
 			}
 			sum += squares*all/max(faintest, own) - own
 		}

@@ -44,7 +44,7 @@ func (s *searcher) review(n *network.Network, f *fit) (*fit, error) {
 }
 
 // outweighs reports whether the labels save description length under this noise.
-func (f *fit) outweighs(noise spread) bool { return f.gain/noise.inflation() > f.gain-f.evidence }
+func (f *fit) outweighs(noise spread) bool { return f.gain/noise.inflation() > f.cost() }
 
 // shatters reports whether more than a few communities have under four nodes on average. Those of a table may then rest on single entries.
 func (m *model) shatters(labels network.Labels) bool { return len(labels.Sizes()) > max(4, m.active/4) }
